@@ -1,0 +1,1 @@
+//! A rules interpreter for tabletop role-playing games.
