@@ -1,1 +1,49 @@
-//! A rules interpreter for tabletop role-playing games.
+//! A rules interpreter for tabletop role-playing games: write a rule once, then play it, change it
+//! and see its exact odds.
+//!
+//! Build an [`Interpreter`], give it a line, and read or render each [`Report`]:
+//!
+//! ```
+//! use spellwright::{Interpreter, Report, Value};
+//!
+//! let mut interpreter = Interpreter::builder().seed(7).build();
+//! let reports = interpreter.run("roll 4d6kh3+2 rolled 6 5 3 1")?;
+//! let Report::Played(outcome) = &reports[0] else { unreachable!() };
+//! assert_eq!(outcome.facts["total"], Value::Number(16));
+//! # Ok::<(), spellwright::Problem>(())
+//! ```
+
+// Each module uses only those above it.
+mod syntax;
+
+mod chance;
+
+mod rulebook;
+
+mod state;
+
+mod script;
+
+mod play;
+
+mod odds;
+
+mod import;
+
+mod interpreter;
+
+mod render;
+
+#[cfg(feature = "cli")]
+pub mod cli;
+
+pub use chance::exact::Watcher;
+pub use chance::{Deck, Face, Throw};
+pub use interpreter::{Block, Builder, Case, Interpreter, Odds, Page, Report};
+pub use odds::{Answer, Method, Tally};
+pub use play::Outcome;
+pub use render::Layout;
+pub use rulebook::{Disk, Fields, Files, NoFiles, Stamp, Value};
+pub use script::{Assumption, Metered, Player, Question, STACK_BYTES, Said};
+pub use state::Change;
+pub use syntax::{Cause, Limit, Problem};

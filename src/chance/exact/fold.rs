@@ -1,0 +1,163 @@
+//! The joint distribution of several questions about one pool, as one pass over its faces from the
+//! highest down, with binomial weights (Liu 2022, "Icepool").
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Budget;
+use super::distribution::binomial;
+use super::law::{Law, size};
+use super::strip::Strip;
+use crate::chance::arithmetic::checked;
+use crate::chance::pool::{Measure, View};
+use crate::syntax::Result;
+
+/// One question: the sum of these measures.
+pub(super) type Asked = Vec<(Measure, View)>;
+
+pub(super) type Answers = SmallVec<[i64; 6]>;
+
+/// For each set of answers to all but the last question, the chances of the last one's answers.
+pub(super) type Joint = FxHashMap<Answers, Strip>;
+
+/// Where a state keeps its numbers: the answers so far to all but the last question, the dice left
+/// of each kind, then for each view that is cut by rank the dice still to skip and still to take.
+struct Layout<'asked> {
+    last_question: usize,
+    kinds: std::ops::Range<usize>,
+    strands: Vec<Strand<'asked>>,
+    /// Whether every view is cut by rank, so that the fold can stop before the dice run out.
+    can_finish: bool,
+}
+
+struct Strand<'asked> {
+    question: usize,
+    measure: Measure,
+    view: &'asked View,
+    window: Option<usize>,
+}
+
+pub(super) fn fold(law: &Law, asked: &[Asked], budget: &mut Budget) -> Result<Joint> {
+    let last_question = asked.len() - 1;
+    let kinds = last_question..last_question + law.kinds.len();
+    let mut width = kinds.end;
+    let mut strands = Vec::new();
+    for (question, measures) in asked.iter().enumerate() {
+        for (measure, view) in measures {
+            strands.push(Strand {
+                question,
+                measure: *measure,
+                view,
+                window: (!view.cuts.is_empty()).then_some(width),
+            });
+            width += if view.cuts.is_empty() { 0 } else { 2 };
+        }
+    }
+    let layout =
+        Layout { last_question, kinds, can_finish: strands.iter().all(|strand| strand.window.is_some()), strands };
+    budget.spend(law.hands.len() * width)?;
+    let mut states = Joint::default();
+    for (hand, chance) in &law.hands {
+        let mut state = Answers::from_elem(0, width);
+        hand.iter().for_each(|&(kind, count)| state[layout.kinds.start + kind] = count as i64);
+        for (strand, window) in layout.strands.iter().filter_map(|strand| Some((strand, strand.window?))) {
+            let ranks = strand.view.ranks(size(hand));
+            (state[window], state[window + 1]) =
+                (if ranks.is_empty() { 0 } else { ranks.start as i64 }, ranks.len() as i64);
+        }
+        states.entry(state).or_default().add(&Strip::single(0, *chance), 0, 1.0)?;
+    }
+    for (kind, scores, share) in steps(law, &layout) {
+        states = layout.place(states, kind, &scores, share, budget)?;
+    }
+    let mut joint = Joint::default();
+    for (state, strip) in states {
+        budget.spend(10 + strip.chances.len())?;
+        joint.entry(state[..last_question].into()).or_default().add(&strip, 0, 1.0)?;
+    }
+    Ok(joint)
+}
+
+/// For each run of faces that score alike, and each kind that has them: the scores, and the chance
+/// that a die of the kind shows one of those faces given that it shows none higher.
+fn steps(law: &Law, layout: &Layout<'_>) -> Vec<(usize, Answers, f64)> {
+    let mut faces: Vec<_> = law
+        .kinds
+        .iter()
+        .enumerate()
+        .flat_map(|(kind, faces)| faces.outcomes.iter().map(move |&(face, chance)| (face, kind, chance)))
+        .collect();
+    faces.sort_unstable_by_key(|&(face, kind, _)| (face, kind));
+    let mut steps: Vec<(usize, Answers, f64)> = Vec::with_capacity(faces.len());
+    let mut run = 0;
+    for (face, kind, chance) in faces {
+        let scores: Answers = layout.strands.iter().map(|strand| strand.view.score(strand.measure, face)).collect();
+        if steps.last().is_some_and(|(_, earlier, _)| *earlier != scores) {
+            run = steps.len();
+        }
+        match steps[run..].iter_mut().find(|(other, ..)| *other == kind) {
+            Some((_, _, together)) => *together += chance,
+            None => steps.push((kind, scores, chance)),
+        }
+    }
+    let mut at_most = vec![0.0; law.kinds.len()];
+    for (kind, _, chance) in &mut steps {
+        at_most[*kind] += *chance;
+        *chance /= at_most[*kind];
+    }
+    steps.reverse();
+    steps
+}
+
+impl Layout<'_> {
+    /// Branches each state on how many of its dice of one kind show the next faces.
+    fn place(&self, states: Joint, kind: usize, scores: &[i64], share: f64, budget: &mut Budget) -> Result<Joint> {
+        let left_at = self.kinds.start + kind;
+        let mut next = Joint::with_capacity_and_hasher(states.len() * 2, Default::default());
+        let (mut chances, mut cells) = (Vec::new(), 0);
+        for (state, strip) in states {
+            binomial(state[left_at] as usize, share, &mut chances);
+            let mut transitions = 0;
+            for (count, &chance) in chances.iter().enumerate().filter(|(_, chance)| **chance > 0.0) {
+                let mut after = state.clone();
+                after[left_at] -= count as i64;
+                let (shift, finished) = self.score(&mut after, count as i64, scores)?;
+                // Once every window is full, any greater count comes to the same state.
+                let chance = if finished { chances[count..].iter().sum() } else { chance };
+                let target = next.entry(after).or_default();
+                let before = target.chances.len();
+                target.add(&strip, shift, chance)?;
+                cells += target.chances.len() - before;
+                transitions += 1;
+                if finished {
+                    break;
+                }
+            }
+            budget.spend(1 + chances.len() / 10 + transitions * (1 + state.len() / 8 + strip.chances.len() / 150))?;
+            Budget::hold(next.len().max((cells + next.len() * state.len()) / 30))?;
+        }
+        budget.spend(cells / 50)?;
+        Ok(next)
+    }
+
+    /// Scores `count` dice. Gives what they add to the last answer, and whether no die matters now.
+    fn score(&self, state: &mut [i64], count: i64, scores: &[i64]) -> Result<(i64, bool)> {
+        let (mut shift, mut finished) = (0_i64, self.can_finish);
+        for (strand, &score) in self.strands.iter().zip(scores) {
+            let mut taken = count;
+            if let Some(window) = strand.window {
+                let skipped = count.min(state[window]);
+                taken = (count - skipped).min(state[window + 1]);
+                state[window] -= skipped;
+                state[window + 1] -= taken;
+                finished &= state[window + 1] == 0;
+            }
+            let answer = if strand.question == self.last_question { &mut shift } else { &mut state[strand.question] };
+            *answer = checked(taken.checked_mul(score).and_then(|gain| answer.checked_add(gain)))?;
+        }
+        if finished {
+            state[self.kinds.clone()].fill(0);
+        }
+        Ok((shift, finished))
+    }
+}

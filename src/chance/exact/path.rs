@@ -1,0 +1,76 @@
+use std::rc::Rc;
+
+use super::{Budget, Distribution, NEGLIGIBLE};
+use crate::chance::Supply;
+use crate::syntax::dice::Die;
+use crate::syntax::{Cause, Result};
+
+/// A path this long may be an endless loop, and is given up once it is unlikely enough.
+const LONG_PATH: usize = 16;
+
+/// Walks every branch of some code by running it once for each, depth first. A run replays the
+/// choices of the last one, up to the one that changes.
+#[derive(Default)]
+pub struct Path {
+    choices: Vec<(Rc<Distribution>, usize)>,
+    depth: usize,
+    /// The chance of the choices made so far in this run.
+    pub chance: f64,
+    /// The chance of all the branches that were given up.
+    pub left_out: f64,
+    /// Whether the error that ended this run only means that it was given up.
+    pub abandoned: bool,
+}
+
+impl Path {
+    pub fn start() -> Self {
+        Self { chance: 1.0, ..Self::default() }
+    }
+
+    /// The next choice, if the last run made it already.
+    pub fn replay(&mut self) -> Option<i64> {
+        let (options, taken) = self.choices.get(self.depth)?;
+        let (answer, chance) = options.outcomes[*taken];
+        self.depth += 1;
+        self.chance *= chance;
+        Some(answer)
+    }
+
+    /// Makes a new choice. Later runs take its other options.
+    pub fn branch(&mut self, options: Rc<Distribution>) -> Result<i64> {
+        if options.outcomes.is_empty() || self.depth > LONG_PATH && self.chance < NEGLIGIBLE {
+            self.left_out += self.chance;
+            self.abandoned = true;
+            return Err(Cause::OverBudget.into());
+        }
+        self.left_out += self.chance * options.left_out;
+        self.choices.push((options, 0));
+        Ok(self.replay().unwrap_or_default())
+    }
+
+    /// Moves to the next branch; `false` when all have been run.
+    pub fn advance(&mut self) -> bool {
+        (self.depth, self.chance, self.abandoned) = (0, 1.0, false);
+        while let Some((options, taken)) = self.choices.last_mut() {
+            *taken += 1;
+            if *taken < options.outcomes.len() {
+                return true;
+            }
+            self.choices.pop();
+        }
+        false
+    }
+}
+
+/// Every face of every die in turn, for the few rolls whose order matters.
+pub(super) struct EveryFace<'budget> {
+    pub path: Path,
+    pub budget: &'budget mut Budget,
+}
+
+impl Supply for EveryFace<'_> {
+    fn face(&mut self, die: &Die) -> Result<i64> {
+        self.budget.spend(1)?;
+        self.path.replay().map_or_else(|| self.path.branch(Rc::new(Distribution::of_die(die)?)), Ok)
+    }
+}

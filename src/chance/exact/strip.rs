@@ -1,0 +1,79 @@
+use super::Budget;
+use crate::chance::arithmetic::checked;
+use crate::syntax::Result;
+
+/// Multiplications that a processor does, side by side, in the time of one step.
+const PRODUCTS_IN_A_STEP: usize = 200;
+
+/// The chances of consecutive whole numbers.
+#[derive(Clone, Debug, Default)]
+pub struct Strip {
+    pub first: i64,
+    pub chances: Vec<f64>,
+}
+
+impl Strip {
+    pub fn single(value: i64, chance: f64) -> Self {
+        Self { first: value, chances: vec![chance] }
+    }
+
+    pub fn outcomes(&self) -> impl Iterator<Item = (i64, f64)> + '_ {
+        self.chances
+            .iter()
+            .enumerate()
+            .filter(|(_, chance)| **chance > 0.0)
+            .map(|(index, &chance)| (self.first + index as i64, chance))
+    }
+
+    /// Adds `other`, moved up by `shift` and scaled by `weight`.
+    pub fn add(&mut self, other: &Self, shift: i64, weight: f64) -> Result<()> {
+        let first = checked(
+            other.first.checked_add(shift).filter(|first| first.checked_add(other.chances.len() as i64).is_some()),
+        )?;
+        if self.chances.is_empty() {
+            *self = Self { first, chances: other.chances.iter().map(|chance| chance * weight).collect() };
+            return Ok(());
+        }
+        let apart = self.first.abs_diff(first) as usize;
+        Budget::hold(apart)?;
+        if first < self.first {
+            self.chances.splice(0..0, std::iter::repeat_n(0.0, apart));
+            self.first = first;
+        }
+        let start = (first - self.first) as usize;
+        if self.chances.len() < start + other.chances.len() {
+            self.chances.resize(start + other.chances.len(), 0.0);
+        }
+        add_scaled(&mut self.chances[start..], &other.chances, weight);
+        Ok(())
+    }
+
+    /// The strip of the sum.
+    pub fn convolve(&self, other: &Self, budget: &mut Budget) -> Result<Self> {
+        let (short, long) = if self.chances.len() < other.chances.len() { (self, other) } else { (other, self) };
+        let length = (short.chances.len() + long.chances.len()).saturating_sub(1);
+        Budget::hold(length)?;
+        budget.spend(1 + length / 20 + short.chances.len() * long.chances.len() / PRODUCTS_IN_A_STEP)?;
+        let first =
+            checked(self.first.checked_add(other.first).filter(|first| first.checked_add(length as i64).is_some()))?;
+        let mut chances = vec![0.0; length];
+        for (start, &weight) in short.chances.iter().enumerate().filter(|(_, weight)| **weight > 0.0) {
+            add_scaled(&mut chances[start..], &long.chances, weight);
+        }
+        Ok(Self { first, chances })
+    }
+
+    /// Cuts off the ends that are less likely than `floor`, and gives what they came to.
+    pub fn trim(&mut self, floor: f64) -> f64 {
+        let end = self.chances.iter().rposition(|&chance| chance >= floor).map_or(0, |last| last + 1);
+        let start = self.chances[..end].iter().position(|&chance| chance >= floor).unwrap_or(0);
+        self.first += start as i64;
+        let above: f64 = self.chances.drain(end..).sum();
+        above + self.chances.drain(..start).sum::<f64>()
+    }
+}
+
+#[inline]
+fn add_scaled(into: &mut [f64], from: &[f64], weight: f64) {
+    into.iter_mut().zip(from).for_each(|(into, from)| *into += from * weight);
+}

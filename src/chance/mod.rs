@@ -1,0 +1,99 @@
+//! Dice, pools and decks, and the one seam that gives them their outcomes.
+
+mod arithmetic;
+mod card;
+mod deck;
+pub mod exact;
+mod pool;
+mod roller;
+mod shown;
+mod supply;
+mod thrower;
+
+use std::sync::Arc;
+
+pub use card::CardSet;
+pub use deck::{Deck, DeckInPlay};
+pub use pool::{Cut, Pool};
+pub use roller::Roller;
+pub use shown::{Face, Throw};
+pub use supply::{Given, Random, Supply};
+pub use thrower::Thrower;
+
+use crate::syntax::Result;
+use crate::syntax::dice::Notation;
+use exact::Enumerator;
+
+/// Where outcomes come from. Rules ask the same questions of each source, and cannot tell them apart.
+pub enum Chance {
+    /// Random or given dice.
+    Thrown(Thrower),
+    /// Every outcome in turn.
+    Enumerated(Enumerator),
+}
+
+impl Chance {
+    /// Starts one call of a primitive, which takes the next group of given faces.
+    pub fn begin_throw(&mut self) -> Result<()> {
+        match self {
+            Self::Thrown(thrower) => thrower.begin_throw(),
+            Self::Enumerated(_) => Ok(()),
+        }
+    }
+
+    pub fn total(&mut self, dice: &Arc<Notation>, label: &str) -> Result<i64> {
+        self.total_as(dice, label, &Some)
+    }
+
+    /// Rolls, and gives what `read` makes of the total; `None` rolls again. Totals that are read
+    /// alike are one branch when enumerated.
+    pub fn total_as(&mut self, dice: &Arc<Notation>, label: &str, read: &dyn Fn(i64) -> Option<i64>) -> Result<i64> {
+        match self {
+            Self::Thrown(thrower) => loop {
+                if let Some(answer) = read(thrower.total(dice, label)?) {
+                    return Ok(answer);
+                }
+            },
+            Self::Enumerated(enumerator) => enumerator.total_as(dice, read),
+        }
+    }
+
+    /// Picks an index. `ends` holds the running total of the options' weights.
+    pub fn choose(&mut self, ends: &[u64], label: &str) -> Result<usize> {
+        match self {
+            Self::Thrown(thrower) => thrower.choose(ends, label),
+            Self::Enumerated(enumerator) => enumerator.choose(ends),
+        }
+    }
+
+    pub fn pool(&mut self, dice: &Arc<Notation>) -> Result<Pool> {
+        match self {
+            Self::Thrown(thrower) => thrower.pool(dice),
+            Self::Enumerated(enumerator) => enumerator.pool(dice),
+        }
+    }
+
+    /// The record of what was thrown, if one is being kept.
+    pub fn log(&mut self) -> Option<&mut Vec<Throw>> {
+        match self {
+            Self::Thrown(thrower) => thrower.log.as_mut(),
+            Self::Enumerated(_) => None,
+        }
+    }
+
+    /// The steps spent so far on working out probabilities.
+    pub fn work(&self) -> u64 {
+        match self {
+            Self::Thrown(_) => 0,
+            Self::Enumerated(enumerator) => enumerator.budget.spent,
+        }
+    }
+
+    /// Only an enumerated source leaves dice and cards undecided.
+    fn enumerator(&mut self) -> &mut Enumerator {
+        match self {
+            Self::Enumerated(enumerator) => enumerator,
+            Self::Thrown(_) => unreachable!("thrown dice and cards are always decided"),
+        }
+    }
+}

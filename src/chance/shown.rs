@@ -1,0 +1,164 @@
+//! The record of a throw, with each die and what became of it.
+
+use std::cmp::Reverse;
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::Roller;
+use super::roller::Standing;
+use crate::syntax::dice::{Dice, End, Modifier, Node, Operator, Term};
+
+/// One throw of dice, or one card or row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Throw {
+    /// What was thrown, in its canonical spelling.
+    pub notation: String,
+    /// The faces in the order that `rolled` takes them.
+    pub faces: Vec<Face>,
+    /// What the throw was for; it may be empty.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub label: String,
+    /// The dice for a reader: `(1)` was dropped, `6!` exploded and `(2r)` was rerolled.
+    pub shown: String,
+    /// The total, unless the dice were not added up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total: Option<i64>,
+    /// How the conditions were read, such as `counts 4-6`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub readings: Vec<String>,
+}
+
+/// What one die or card showed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Face {
+    /// A die's face or a row's number.
+    Number(i64),
+    /// A card, such as `QS`.
+    Card(String),
+}
+
+impl Roller {
+    /// The last roll of `node`, with its dice in place of its terms.
+    pub(super) fn show(&self, node: &Node) -> String {
+        let mut shown = String::new();
+        match node {
+            Node::Term(term) if matches!(term.dice, Dice::Rolled { .. }) => self.show_dice(term, &mut shown),
+            _ => self.show_node(node, &mut shown),
+        }
+        shown
+    }
+
+    fn show_node(&self, node: &Node, shown: &mut String) {
+        let mut wrap = |before: &str, inner: &Node, after: &str| {
+            shown.push_str(before);
+            self.show_node(inner, shown);
+            shown.push_str(after);
+        };
+        match node {
+            Node::Negated(inner) => wrap("-", inner, ""),
+            Node::Bracket(inner) => wrap("(", inner, ")"),
+            Node::Absolute(inner) => wrap("abs(", inner, ")"),
+            Node::Rounded(rounding, inner) => wrap(&format!("{rounding}("), inner, ")"),
+            Node::Labelled(inner, label) => wrap("", inner, &format!(" {label}")),
+            Node::Number(number) => _ = write!(shown, "{number}"),
+            Node::Chain(first, rest) => {
+                self.show_node(first, shown);
+                for (operator, node) in rest {
+                    let space = if matches!(operator, Operator::Compare(_)) { "" } else { " " };
+                    _ = write!(shown, "{space}{operator}{space}");
+                    self.show_node(node, shown);
+                }
+            }
+            Node::Term(term) => {
+                let Dice::Group(members) = &term.dice else {
+                    shown.push('[');
+                    self.show_dice(term, shown);
+                    return shown.push(']');
+                };
+                for (index, (member, fate)) in members.iter().zip(&self.terms[term.index].fates).enumerate() {
+                    let kept = fate.standing == Standing::Kept;
+                    wrap(
+                        &format!("{}{}", if index == 0 { "{" } else { ", " }, if kept { "" } else { "(" }),
+                        member,
+                        if kept { "" } else { ")" },
+                    );
+                }
+                shown.push('}');
+            }
+        }
+    }
+
+    fn show_dice(&self, term: &Term, shown: &mut String) {
+        let rolled = &self.terms[term.index];
+        let mut chains: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+        let mut order = Vec::with_capacity(rolled.values.len());
+        for index in 0..rolled.values.len() {
+            match rolled.fates.get(index).map(|fate| fate.standing) {
+                Some(Standing::Merged(head)) => chains.entry(head as usize).or_default().push(index),
+                _ => order.push(index),
+            }
+        }
+        for modifier in &term.modifiers {
+            match modifier {
+                Modifier::Sort(End::Lowest) => order.sort_by_key(|&index| rolled.values[index]),
+                Modifier::Sort(End::Highest) => order.sort_by_key(|&index| Reverse(rolled.values[index])),
+                _ => {}
+            }
+        }
+        for (position, &index) in order.iter().enumerate() {
+            shown.push_str(if position > 0 { " " } else { "" });
+            let value = rolled.values[index];
+            let Some(fate) = rolled.fates.get(index) else {
+                _ = write!(shown, "{value}");
+                continue;
+            };
+            shown.push_str(if fate.standing == Standing::Kept { "" } else { "(" });
+            for (link, &index) in std::iter::once(&index).chain(chains.get(&index).into_iter().flatten()).enumerate() {
+                let fate = rolled.fates[index];
+                _ = write!(
+                    shown,
+                    "{}{}{}",
+                    if link > 0 { "+" } else { "" },
+                    fate.face,
+                    if fate.exploded { "!" } else { "" }
+                );
+            }
+            if value != fate.face {
+                _ = write!(shown, "→{value}");
+            }
+            shown.push_str(match fate.standing {
+                Standing::Kept => "",
+                Standing::Rerolled => "r)",
+                _ => ")",
+            });
+        }
+        if order.is_empty() {
+            shown.push_str("no dice");
+        }
+    }
+}
+
+impl Throw {
+    /// Shows `kept` first and the other faces in brackets, highest first.
+    pub(crate) fn mark(&mut self, kept: &[i64]) {
+        let mut others: Vec<i64> = self
+            .faces
+            .iter()
+            .filter_map(|face| if let Face::Number(number) = face { Some(*number) } else { None })
+            .collect();
+        others.sort_unstable_by_key(|&face| Reverse(face));
+        for face in kept {
+            let Some(position) = others.iter().position(|other| other == face) else { return };
+            others.remove(position);
+        }
+        let spaced = |faces: &[i64]| faces.iter().map(i64::to_string).collect::<Vec<_>>().join(" ");
+        self.shown = if others.is_empty() {
+            spaced(kept)
+        } else {
+            format!("{} ({})", spaced(kept), spaced(&others)).trim_start().to_owned()
+        };
+    }
+}

@@ -1,0 +1,241 @@
+//! The two sources of real faces: a seeded generator, and dice that a player rolled.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+
+use super::CardSet;
+use crate::syntax::dice::Die;
+use crate::syntax::{Problem, Result, Span, counted, parse_integer};
+
+pub trait Supply {
+    fn face(&mut self, die: &Die) -> Result<i64>;
+
+    #[inline]
+    fn faces(&mut self, die: &Die, places: &mut [i64]) -> Result<()> {
+        places.iter_mut().try_for_each(|place| self.face(die).map(|face| *place = face))
+    }
+}
+
+/// A seed gives the same dice in every release, so the generator is a named algorithm and the step
+/// from its bits to a face is spelled out here.
+#[derive(Clone, Debug)]
+pub struct Random {
+    generator: Xoshiro256PlusPlus,
+    /// Unused 16-bit quarters of the last word, under a marker bit.
+    quarters: u64,
+}
+
+impl Random {
+    pub fn seeded(seed: u64) -> Self {
+        Self { generator: Xoshiro256PlusPlus::seed_from_u64(seed), quarters: 1 }
+    }
+
+    pub fn unseeded() -> Self {
+        Self { generator: rand::make_rng(), quarters: 1 }
+    }
+
+    /// A generator for stream `index` of some work, which leaves this one as it is.
+    pub fn stream(&self, index: u64) -> Self {
+        Self::seeded(self.generator.clone().next_u64() ^ index.wrapping_mul(0xD129_0D8C_6B5F_7A4B))
+    }
+
+    #[inline]
+    fn quarter(&mut self) -> u32 {
+        let word = if self.quarters == 1 {
+            let word = self.generator.next_u64();
+            self.quarters = word >> 16 | 1 << 48;
+            word
+        } else {
+            let word = self.quarters;
+            self.quarters >>= 16;
+            word
+        };
+        u32::from(word as u16)
+    }
+
+    /// A number below `bound`, by Lemire's multiply-and-reject. A small die takes only 16 bits.
+    #[inline]
+    pub fn below(&mut self, bound: u64) -> u64 {
+        if bound > 1024 {
+            return self.below_large(bound);
+        }
+        let bound = bound as u32;
+        loop {
+            let product = self.quarter() * bound;
+            let low = product & 0xFFFF;
+            if low >= bound || low >= 0x1_0000 % bound {
+                return u64::from(product >> 16);
+            }
+        }
+    }
+
+    #[inline]
+    fn below_large(&mut self, bound: u64) -> u64 {
+        loop {
+            let product = u128::from(self.generator.next_u64()) * u128::from(bound);
+            if product as u64 >= bound || product as u64 >= bound.wrapping_neg() % bound {
+                return (product >> 64) as u64;
+            }
+        }
+    }
+}
+
+impl Supply for Random {
+    #[inline]
+    fn face(&mut self, die: &Die) -> Result<i64> {
+        Ok(die.face(self.below(die.face_count().into()) as u32))
+    }
+
+    #[inline]
+    fn faces(&mut self, die: &Die, places: &mut [i64]) -> Result<()> {
+        // A local copy stays in registers through the loop.
+        let mut random = self.clone();
+        for place in places {
+            *place = random.face(die)?;
+        }
+        *self = random;
+        Ok(())
+    }
+}
+
+/// The faces after `rolled`.
+#[derive(Clone, Debug)]
+pub struct Given {
+    /// Last first, as is each throw's faces.
+    throws: Vec<Vec<Span>>,
+    current: Vec<Span>,
+    used: usize,
+    /// Whether a final `...` lets random dice take over.
+    open: bool,
+    span: Span,
+}
+
+impl Given {
+    /// Reads `6 4 / 2 ...`. `span` is the whole clause.
+    pub fn new(words: impl IntoIterator<Item = Span>, span: Span) -> Result<Self> {
+        let (mut throws, mut open) = (vec![Vec::new()], false);
+        for word in words {
+            let mut start = 0;
+            for piece in word.text().split_inclusive(['/', ',']) {
+                let bare = piece.trim_end_matches(['/', ',']).trim_end();
+                let face = bare.strip_suffix("...").or_else(|| bare.strip_suffix('…')).unwrap_or(bare);
+                if open {
+                    return Err(Problem::invalid("nothing can follow `...`")
+                        .at(&word)
+                        .helped("`...` rolls all the remaining dice at random"));
+                }
+                if let Some(faces) = throws.last_mut().filter(|_| !face.trim().is_empty()) {
+                    faces.push(word.part(start..start + face.len()).trimmed());
+                }
+                open = face.len() < bare.len();
+                if piece.ends_with('/') {
+                    throws.push(Vec::new());
+                }
+                start += piece.len();
+            }
+        }
+        throws.retain(|faces| !faces.is_empty());
+        if throws.is_empty() && !open {
+            return Err(Problem::invalid("`rolled` needs the faces that you rolled")
+                .at(&span)
+                .helped("for example, `rolled 6 4 2`"));
+        }
+        throws.reverse();
+        throws.iter_mut().for_each(|faces| faces.reverse());
+        Ok(Self { throws, current: Vec::new(), used: 0, open, span })
+    }
+
+    /// Faces typed for one throw, with any separators.
+    pub fn typed(text: &str) -> Result<Self> {
+        let span = Span::typed(text);
+        let start = span.text().as_ptr() as usize;
+        let words = span
+            .text()
+            .split_whitespace()
+            .map(|word| word.as_ptr() as usize - start..word.as_ptr() as usize - start + word.len());
+        Self::new(words.map(|range| span.part(range)), span.clone())
+    }
+
+    fn surplus(&self, faces: &[Span]) -> Result<()> {
+        let (Some(last), Some(first)) = (faces.first(), faces.last()) else { return Ok(()) };
+        let message = match self.used {
+            0 => "no more dice are rolled here, so these faces are too many".to_owned(),
+            used => format!("too many faces: this throw takes {used}, and has {}", used + faces.len()),
+        };
+        Err(Problem::invalid(message).at(&first.to(last)))
+    }
+
+    /// Fails if the throw that has ended left faces over.
+    pub fn end_throw(&mut self) -> Result<()> {
+        self.surplus(&self.current).map_err(|problem| problem.helped("put `/` before the faces of the next throw"))?;
+        self.used = 0;
+        Ok(())
+    }
+
+    /// Fails if any face was never used.
+    pub fn finish(&mut self) -> Result<()> {
+        self.surplus(&self.current)?;
+        self.used = 0;
+        self.throws.last().map_or(Ok(()), |faces| self.surplus(faces))
+    }
+
+    /// Lets the next face come from the next group, if this one is spent. The rolls within one
+    /// primitive, such as a table and the dice in its row, may be given together or apart.
+    pub fn next_roll(&mut self) {
+        if self.current.is_empty() {
+            self.used = 0;
+        }
+    }
+
+    /// The next face as typed, or `None` where random dice take over.
+    fn next(&mut self, wanted: &dyn Fn() -> String) -> Result<Option<Span>> {
+        if self.current.is_empty() && self.used == 0 {
+            self.current = self.throws.pop().unwrap_or_default();
+        }
+        let face = self.current.pop();
+        if face.is_none() && !(self.open && self.throws.is_empty()) {
+            let message = match self.used {
+                0 => format!("too few faces: another throw needs {}", wanted()),
+                used => format!("too few faces: after {}, this throw still needs {}", counted(used, "face"), wanted()),
+            };
+            return Err(Problem::invalid(message).at(&self.span).helped(
+                "give the dice, then any explosions and rerolls; `/` starts another throw, and `...` rolls the rest",
+            ));
+        }
+        self.used += 1;
+        Ok(face)
+    }
+
+    /// `more` is how many of these dice are still to come, this one included.
+    pub fn face(&mut self, die: &Die, more: usize) -> Result<Option<i64>> {
+        let Some(word) = self.next(&|| format!("{more}{die}"))? else { return Ok(None) };
+        let face = match (word.text(), die) {
+            ("00", Die::Sides(100)) => Some(100),
+            ("+", Die::Fate) => Some(1),
+            ("-" | "−" | "–", Die::Fate) => Some(-1),
+            (text, _) => parse_integer(text).and_then(Result::ok),
+        };
+        let face = face.filter(|&face| die.faces().contains(face));
+        face.map(Some).ok_or_else(|| {
+            Problem::unexpected(format!("a face of a {die} ({})", die.faces()), format!("`{}`", word.text())).at(&word)
+        })
+    }
+
+    /// The index of a row, which is typed counting from 1.
+    pub fn row(&mut self, rows: usize) -> Result<Option<usize>> {
+        let wanted = || format!("a row number from 1 to {rows}");
+        let Some(word) = self.next(&wanted)? else { return Ok(None) };
+        let row = word.text().parse::<usize>().ok().filter(|row| (1..=rows).contains(row));
+        row.map(|row| Some(row - 1))
+            .ok_or_else(|| Problem::unexpected(wanted(), format!("`{}`", word.text())).at(&word))
+    }
+
+    pub fn card(&mut self, left: CardSet) -> Result<Option<CardSet>> {
+        let wanted = || "a card such as `QS`, `10H` or `joker`".to_owned();
+        let Some(word) = self.next(&wanted)? else { return Ok(None) };
+        let named = CardSet::card_named(word.text())
+            .ok_or_else(|| Problem::unexpected(wanted(), format!("`{}`", word.text())).at(&word))?;
+        let card = (named & left).cards().next();
+        card.map(Some).ok_or_else(|| Problem::invalid(format!("`{}` is not in the deck now", word.text())).at(&word))
+    }
+}

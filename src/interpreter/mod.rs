@@ -1,0 +1,163 @@
+//! Runs any line. This is the library's front door.
+
+mod builder;
+mod prepare;
+mod query;
+mod report;
+mod request;
+mod shelf;
+mod testing;
+mod verbs;
+
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use builder::Builder;
+pub use report::{Block, Case, Odds, Page, Report};
+
+use crate::chance::Random;
+use crate::chance::exact::Watcher;
+use crate::rulebook::{Files, Rulebook, read_text};
+use crate::script::{Player, Scripts};
+use crate::state::State;
+use crate::syntax::command::{Statement, covered, parse_line};
+use crate::syntax::{Name, Problem, Result, Source, Span};
+use request::Request;
+use shelf::Shelf;
+
+/// The rules, the sheets and the dice of one table.
+pub struct Interpreter {
+    state: State,
+    shelf: Rc<Shelf>,
+    random: Random,
+    scripts: Rc<Scripts>,
+    files: Rc<dyn Files>,
+    player: Option<Rc<dyn Player>>,
+    watcher: Option<Arc<dyn Watcher>>,
+    threads: usize,
+    notices: Vec<Problem>,
+    /// Whether this interpreter is running a `test` block of a rules file.
+    is_testing: bool,
+}
+
+impl Interpreter {
+    /// Starts from the bundled games, unseeded dice, no files and nobody to ask.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// Runs a line and gives a report for each command in it. A line that fails changes nothing.
+    pub fn run(&mut self, line: &str) -> Result<Vec<Report>> {
+        let mut reports = Vec::new();
+        self.run_reporting(line, &mut |report| reports.push(report))?;
+        Ok(reports)
+    }
+
+    /// Like [`run`](Self::run), but hands over each report as soon as its line has taken effect.
+    /// The difference shows with `run FILE`, whose lines take effect one by one.
+    pub fn run_reporting(&mut self, line: &str, report: &mut dyn FnMut(Report)) -> Result<()> {
+        let line = Span::typed(line);
+        let statements = parse_line(&line)?;
+        let Some(path) = self.file_to_run(&statements) else {
+            return self.transact(&statements).map(|reports| reports.into_iter().for_each(report));
+        };
+        let text = read_text(&*self.files, Path::new(path.text())).map_err(|problem| problem.at(&path))?;
+        for line in Span::whole(Source::new(Some(path.text()), &text)).lines() {
+            let statements = parse_line(&line)?;
+            if !statements.is_empty() {
+                report(Report::Echo(line.text().trim().to_owned()));
+                self.transact(&statements)?.into_iter().for_each(&mut *report);
+            }
+        }
+        Ok(())
+    }
+
+    fn file_to_run(&self, statements: &[Statement]) -> Option<Span> {
+        let [Statement { tokens, .. }] = statements else { return None };
+        (tokens[0].is("run") && self.shelf.game_named(tokens.get(1)?.text()).is_none())
+            .then(|| covered(&tokens[1..]))?
+    }
+
+    /// Loads a rules file, a folder or a file of tables for as long as this interpreter lasts.
+    pub fn load(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.refresh();
+        let pack = shelf::read_pack(&*self.files, path.as_ref())?;
+        self.notices.extend(pack.notes.iter().map(Problem::invalid));
+        self.shelf = self.shelf.with(pack, false, &self.scripts)?;
+        Ok(())
+    }
+
+    /// Loads rules that are not in a file. Loading the same `name` again replaces them.
+    pub fn load_text(&mut self, name: &str, rules: &str) -> Result<()> {
+        self.shelf = self.shelf.with(shelf::pack_of_text(name, rules)?, false, &self.scripts)?;
+        Ok(())
+    }
+
+    /// Takes what the players should know that failed no line, such as a mistake in a file that
+    /// was saved since the last one.
+    pub fn take_notices(&mut self) -> Vec<Problem> {
+        std::mem::take(&mut self.notices)
+    }
+
+    /// The active game and character, such as `frog:Hob`; empty if there are none.
+    pub fn prompt(&self) -> String {
+        let setup = &self.state.setup;
+        [&setup.game, &setup.character].into_iter().flatten().map(Name::as_str).collect::<Vec<_>>().join(":")
+    }
+
+    /// Brings the loaded rules up to date with their files and with the state.
+    fn refresh(&mut self) {
+        self.shelf = self.shelf.refreshed(&self.state.setup, &*self.files, &self.scripts, &mut self.notices);
+    }
+
+    /// Runs the commands of one line, all or none.
+    fn transact(&mut self, statements: &[Statement]) -> Result<Vec<Report>> {
+        self.refresh();
+        let snapshot = (self.state.clone(), self.shelf.clone(), self.random.clone());
+        let reports = self.run_statements(statements);
+        if let Some(watcher) = &self.watcher {
+            watcher.finished();
+        }
+        if reports.is_err() {
+            (self.state, self.shelf, self.random) = snapshot;
+        }
+        reports
+    }
+
+    fn run_statements(&mut self, mut statements: &[Statement]) -> Result<Vec<Report>> {
+        let mut reports = Vec::with_capacity(1);
+        while let Some((statement, rest)) = statements.split_first() {
+            let request = self.request(statement, rest)?;
+            statements = if request.takes_whole_line() { &[] } else { rest };
+            reports.push(request.run(self).map_err(|problem| request.placed(problem))?);
+        }
+        Ok(reports)
+    }
+
+    fn rules(&self, game: &Name) -> Result<Arc<Rulebook>> {
+        self.shelf.rules(game, &self.scripts)
+    }
+
+    /// The rules of the game that the request names, or else of the one in use.
+    fn rules_for(&self, request: &Request<'_>) -> Result<Arc<Rulebook>> {
+        match request.game.as_ref().or(self.state.setup.game.as_ref()) {
+            Some(game) => self.rules(game),
+            None => Err(self.shelf.no_game(request.verb.as_str(), request.tokens.first())),
+        }
+    }
+
+    /// The rules to look for a name in: the game named, or else loose tables, the game in use and
+    /// then every other game.
+    fn rules_to_search(&self, request: &Request<'_>) -> impl Iterator<Item = Result<Arc<Rulebook>>> {
+        let games: Vec<Name> = match &request.game {
+            Some(game) => vec![game.clone()],
+            None => {
+                let in_use = &self.state.setup.game;
+                let others = self.shelf.games().into_iter().filter(|game| Some(game) != in_use.as_ref());
+                [shelf::loose_tables()].into_iter().chain(in_use.clone()).chain(others).collect()
+            }
+        };
+        games.into_iter().map(|game| self.rules(&game))
+    }
+}

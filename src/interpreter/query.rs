@@ -1,0 +1,284 @@
+//! Reads `odds`, `simulate` and `compare`: the commands, the closing clauses and the sweeps.
+
+use std::rc::Rc;
+
+use super::request::{Meaning, Request};
+use super::shelf::{SET_LAYER, Shelf, Slot, loose_tables};
+use super::{Case, Interpreter, Odds};
+use crate::odds::{Answer, Effort, Query, Repeat};
+use crate::play::Action;
+use crate::rulebook::{Pack, Purpose, Value};
+use crate::script::Expression;
+use crate::syntax::command::{Statement, Token, TokenKind, covered, parse_line, split_expressions};
+use crate::syntax::{Limit, Name, Problem, Result, Span, parse_integer};
+
+/// Seconds of work that `odds` does before it samples, unless `set` says otherwise.
+pub(super) const USUAL_BUDGET: u32 = 2;
+
+/// A query as written.
+#[derive(Clone)]
+pub(super) struct Asked {
+    statements: Vec<Statement>,
+    times: Option<Span>,
+    until: Option<Span>,
+    pub measures: Vec<Span>,
+    without: Option<Span>,
+    text: String,
+    /// How many plays `simulate` takes.
+    pub samples: Option<u64>,
+}
+
+impl Asked {
+    /// `tokens` are the first command's, and `rest` the commands after it.
+    pub fn new(request: &Request<'_>, tokens: &[Token]) -> Result<Self> {
+        let mut statements = vec![Statement { tokens: tokens.to_vec(), comment: None }];
+        // From a shell, the commands may come as one quoted word.
+        if let Some(first) = tokens.first().filter(|first| first.is_quoted()) {
+            statements = covered(std::slice::from_ref(first)).map_or(Ok(Vec::new()), |inside| parse_line(&inside))?;
+            statements.last_mut().into_iter().for_each(|last| last.tokens.extend_from_slice(&tokens[1..]));
+        }
+        statements.extend_from_slice(request.rest);
+        let text = statements
+            .iter()
+            .filter_map(|statement| covered(&statement.tokens))
+            .map(|span| span.text().to_owned())
+            .collect::<Vec<_>>()
+            .join("; ");
+        let mut clauses = [("times", None), ("until", None), ("for", None), ("without", None)];
+        let is_clause = |token: &Token| ["times", "until", "for", "without"].iter().any(|word| token.is(word));
+        if let Some(tokens) = statements.last_mut().map(|last| &mut last.tokens) {
+            while let Some(start) = tokens.iter().rposition(is_clause) {
+                let clause = tokens.split_off(start);
+                let words = covered(&clause[1..]).ok_or_else(|| {
+                    Problem::invalid(format!("something has to follow `{}`", clause[0].text())).at(&clause[0].span)
+                })?;
+                if clauses
+                    .iter_mut()
+                    .find(|(word, _)| clause[0].is(word))
+                    .and_then(|(_, slot)| slot.replace(words))
+                    .is_some()
+                {
+                    return Err(Problem::invalid(format!("`{}` is given twice", clause[0].text())).at(&clause[0].span));
+                }
+            }
+        }
+        if let Some(early) = statements.iter().flat_map(|statement| &statement.tokens).find(|token| is_clause(token)) {
+            return Err(Problem::invalid(format!("`{}` goes after the last command", early.text()))
+                .at(&early.span)
+                .helped("a query takes the rest of its line; ask the next on a line of its own"));
+        }
+        if statements.is_empty() || statements.iter().any(|statement| statement.tokens.is_empty()) {
+            return Err(request.needs("a command, such as `2d6`"));
+        }
+        let [(_, times), (_, until), (_, measures), (_, without)] = clauses;
+        if let (Some(_), Some(until)) = (&times, &until) {
+            return Err(Problem::invalid("a query has `times` or `until`, not both")
+                .at(until)
+                .helped("to stop at the latest after 10, write `until … || steps == 10`"));
+        }
+        if let Some(without) = without.as_ref().filter(|_| !request.verb.name.matches("compare")) {
+            return Err(Problem::invalid("`without` belongs to `compare`").at(without));
+        }
+        let mut measures = measures.as_ref().map_or(Ok(Vec::new()), split_expressions)?;
+        let mut seen = std::collections::BTreeSet::new();
+        measures.retain(|measure| seen.insert(measure.text().to_owned()));
+        Ok(Self { statements, times, until, measures, without, text, samples: None })
+    }
+
+    /// The query for each combination of the swept values, with those values.
+    fn cases(&self) -> Result<Vec<(Vec<Statement>, Vec<(String, Value)>)>> {
+        let mut cases = vec![(self.statements.clone(), Vec::new())];
+        for (statement, position, token) in self.statements.iter().enumerate().flat_map(|(index, statement)| {
+            statement.tokens.iter().enumerate().map(move |(position, token)| (index, position, token))
+        }) {
+            if token.values().single().is_some() {
+                continue;
+            }
+            let sweep = token.values().sweep()?;
+            Limit::Sweep.allow(cases.len() * sweep.len()).map_err(|problem| problem.at(&token.span))?;
+            let mut swept = Vec::new();
+            for ((mut statements, mut arguments), values) in
+                cases.iter().flat_map(|case| sweep.iter().map(|values| (case.clone(), values)))
+            {
+                let chosen = token.with_values(values.clone());
+                let text = chosen.literal()?.text();
+                let value = parse_integer(&text).and_then(Result::ok).map_or_else(|| Value::text(&text), Value::Number);
+                arguments.push(match (&token.kind, value) {
+                    (TokenKind::Named(name, crate::syntax::command::Operator::Subtract, _), Value::Number(amount)) => {
+                        (name.name.to_string(), Value::Number(-amount))
+                    }
+                    (TokenKind::Named(name, ..), value) => (name.name.to_string(), value),
+                    (TokenKind::Plain(_), value) => (
+                        format!(
+                            "case{}",
+                            if arguments.is_empty() { String::new() } else { (arguments.len() + 1).to_string() }
+                        ),
+                        value,
+                    ),
+                });
+                statements[statement].tokens[position] = chosen.clone();
+                swept.push((statements, arguments));
+            }
+            cases = swept;
+        }
+        Ok(cases)
+    }
+}
+
+impl Interpreter {
+    /// With `other`, each case is also worked out under that shelf's rules.
+    pub(super) fn odds(&mut self, asked: &Asked, other: Option<Rc<Shelf>>) -> Result<Odds> {
+        let mut odds = Odds {
+            query: asked.text.clone(),
+            cases: Vec::new(),
+            is_comparison: false,
+            is_notation: false,
+            is_all_facts: asked.measures.is_empty(),
+            was_simulated: asked.samples.is_some(),
+        };
+        for (statements, arguments) in asked.cases()? {
+            let query = self.query(asked, &statements)?;
+            if let Some(notation) = query.plain_notation() {
+                odds.is_notation = true;
+                (odds.query, odds.is_comparison) =
+                    (notation.to_string(), notation.root.is_comparison() && notation.repeat.is_none());
+            }
+            let without = other.as_ref().map(|other| {
+                let own = std::mem::replace(&mut self.shelf, other.clone());
+                let query = self.query(asked, &statements).map_err(|problem| {
+                    problem
+                        .helped("this has to work without the homebrew too; `without LAYER` leaves out just one layer")
+                });
+                self.shelf = own;
+                self.answer(&query?, asked.samples)
+            });
+            odds.cases.push(Case {
+                arguments,
+                without: without.transpose()?,
+                answer: self.answer(&query, asked.samples)?,
+            });
+            Limit::Outcomes.allow(
+                odds.cases
+                    .iter()
+                    .flat_map(|case| &case.answer.tallies)
+                    .map(|tally| tally.outcomes.len())
+                    .sum::<usize>()
+                    / 5,
+            )?;
+        }
+        Ok(odds)
+    }
+
+    fn answer(&self, query: &Query, samples: Option<u64>) -> Result<Answer> {
+        let effort = Effort {
+            seconds: self.state.setup.odds_budget.unwrap_or(USUAL_BUDGET),
+            threads: self.threads,
+            random: self.random.clone(),
+            watcher: self.watcher.clone(),
+        };
+        match samples {
+            Some(samples) => query.simulate(samples, &self.scripts, &effort),
+            None => query.odds(&self.scripts, &effort),
+        }
+    }
+
+    /// Prepares the commands on a copy of the state, which then holds any sheets that they make.
+    fn query(&mut self, asked: &Asked, statements: &[Statement]) -> Result<Query> {
+        let state = self.state.clone();
+        let query = self.query_in_place(asked, statements);
+        self.state = state;
+        query
+    }
+
+    fn query_in_place(&mut self, asked: &Asked, statements: &[Statement]) -> Result<Query> {
+        let (mut actions, mut context) = (Vec::new(), None);
+        for statement in statements {
+            let request = self.request(statement, &[])?;
+            if request.rolled.is_some() {
+                return Err(Problem::invalid("`rolled` gives one roll, and odds are of all of them")
+                    .at(&request.verb.span)
+                    .helped("leave `rolled` out"));
+            }
+            let action = self.prepare(&request)?;
+            match (&action, request.meaning) {
+                (Action::Call(call), Meaning::Command(_)) => context = Some(call.context.clone()),
+                (Action::Edit { rules, sheet, .. }, _) => {
+                    context =
+                        Some(self.context(
+                            rules.clone(),
+                            Some(*sheet).filter(|&sheet| self.state.world[sheet].is_character()),
+                        ))
+                }
+                _ => {}
+            }
+            actions.push(action);
+        }
+        let mut expression = |text: &Span| {
+            let context = match &context {
+                Some(context) => context.clone(),
+                None => context.insert(self.context_in_use()?).clone(),
+            };
+            Expression::new(text, &context, &self.state.world)
+        };
+        let measures = asked.measures.iter().map(&mut expression).collect::<Result<_>>()?;
+        let repeat = match (&asked.until, &asked.times) {
+            (Some(condition), _) => Repeat::Until(expression(condition)?),
+            (None, times) => Repeat::Times(times.as_ref().map_or(Ok(1), |times| count(times, Limit::Steps))?),
+        };
+        Ok(Query { actions, world: self.state.world.clone(), repeat, measures })
+    }
+
+    pub(super) fn context_in_use(&mut self) -> Result<crate::script::Context> {
+        let rules = self.rules(&self.state.setup.game.clone().unwrap_or_else(loose_tables))?;
+        Ok(self.context(rules, None))
+    }
+
+    /// The shelf without one layer, or else without every layer that changes a game.
+    pub(super) fn shelf_without(&self, asked: &Asked) -> Result<Rc<Shelf>> {
+        let names = || {
+            self.shelf
+                .layers()
+                .filter(|layer| !matches!(layer.purpose, Purpose::Game(_)))
+                .map(|layer| layer.name.as_str())
+                .chain((!self.shelf.settings.is_empty()).then_some(SET_LAYER))
+        };
+        if names().next().is_none() {
+            return Err(Problem::invalid("there is no homebrew to compare with")
+                .helped("`load` a layer first, or change a setting with `set`"));
+        }
+        let named = asked.without.as_ref().map(|name| {
+            Name::new(&std::path::Path::new(name.text()).file_stem().unwrap_or_default().to_string_lossy())
+        });
+        let keep = |slot: &Slot| {
+            let mut layers = slot.pack.layers.clone();
+            layers.retain(|layer| match (&layer.purpose, &named) {
+                (Purpose::Game(_), _) => true,
+                (_, Some(named)) => layer.name != *named && slot.pack.name != *named,
+                (purpose, None) => matches!(purpose, Purpose::Tables),
+            });
+            Slot { pack: Pack { layers, ..(*slot.pack).clone() }.into(), ..*slot }
+        };
+        let keeps_settings = named.as_ref().is_some_and(|named| !named.matches(SET_LAYER));
+        let other = Shelf::new(
+            self.shelf.slots.iter().map(keep).collect(),
+            if keeps_settings { self.shelf.settings.clone() } else { Default::default() },
+        );
+        match &asked.without {
+            Some(name)
+                if other.layers().count() == self.shelf.layers().count() && other.settings == self.shelf.settings =>
+            {
+                Err(Problem::unknown("layer", name.text(), names()).at(name))
+            }
+            _ => Ok(other),
+        }
+    }
+}
+
+/// A number from 1 to `limit`, perhaps written with commas.
+pub(super) fn count(text: &Span, limit: Limit) -> Result<usize> {
+    let count = parse_integer(&text.text().replace([',', '_'], "")).and_then(Result::ok).filter(|&count| count > 0);
+    let count = count
+        .ok_or_else(|| Problem::unexpected("a number, 1 or more", format!("`{}`", text.text())).at(text))?
+        as usize;
+    limit.allow(count).map(|()| count).map_err(|problem| problem.at(text))
+}

@@ -1,0 +1,251 @@
+//! `check`, and the verbs that write rules files.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Reach, Verb};
+use crate::import::{self, Imported};
+use crate::interpreter::request::Request;
+use crate::interpreter::shelf::{Shelf, Slot, pack_of_text, read_pack_leniently};
+use crate::interpreter::{Interpreter, Page, Report};
+use crate::rulebook::{Layer, Pack, Purpose, Value, bundled_files, bundled_games, read_text, storage_problem};
+use crate::syntax::command::{Token, covered, parse_line};
+use crate::syntax::rules::Declaration;
+use crate::syntax::{Cause, Name, Problem, Result, Source, Span, counted};
+
+pub(super) const VERBS: [Verb; 4] = [
+    Verb::new(
+        "check",
+        "PATH…",
+        Reach::Words,
+        check,
+        "Find every mistake in a rules file, and run its tests. Several paths stack in order. A bundled game's name checks that game.",
+    ),
+    Verb::new(
+        "init",
+        "[GAME | game] [PATH]",
+        Reach::Game,
+        init,
+        "Write a small file to start from. `init GAME FILE` starts homebrew for that game, and `init game FOLDER` a new game.",
+    ),
+    Verb::new(
+        "eject",
+        "GAME FOLDER",
+        Reach::Game,
+        eject,
+        "Copy a bundled game out, to read or edit. Loading the copy replaces the game.",
+    ),
+    Verb::new(
+        "import",
+        "FILE [-o FILE.rules] [overwrite]",
+        Reach::Words,
+        import,
+        "Turn tables from Markdown, CSV, text, Foundry or Tracery into a rules file.",
+    ),
+];
+
+/// The game that `init` starts homebrew for when none is named or in use.
+const FIRST_GAME: &str = include_str!("../../../rulesets/first-game.txt");
+
+fn check(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    if interpreter.is_testing || request.tokens.is_empty() {
+        return Err(if interpreter.is_testing {
+            Problem::invalid("a test cannot run `check`")
+        } else {
+            request.needs("a file, a folder or a game")
+        });
+    }
+    let mut problems = Vec::new();
+    // Homebrew that happens to be loaded would change the answers, so only what is needed stays.
+    let is_needed =
+        |slot: &&Slot| !slot.is_saved || slot.pack.layers.iter().any(|layer| matches!(layer.purpose, Purpose::Game(_)));
+    let slots = interpreter.shelf.slots.iter().filter(is_needed).map(|slot| Slot { is_saved: false, ..slot.clone() });
+    let mut shelf = Shelf::new(slots.collect(), Default::default());
+    let (mut page, mut passed) = (Page::default(), 0);
+    for token in request.tokens {
+        let (word, before) = (token.word(), problems.len());
+        let is_file = interpreter.files.stamp(Path::new(word.as_str())).is_some();
+        let pack = match bundled_games().find(|game| word.name.matches(game) && !is_file) {
+            Some(game) => Pack::bundled(game, true, &mut problems),
+            None => read_pack_leniently(&*interpreter.files, Path::new(word.as_str()), &mut problems)
+                .map_err(|problem| problem.at(&word.span))?,
+        };
+        pack.notes.iter().for_each(|note| page.text(note));
+        let whole = shelf.with_unchecked(Arc::new(pack.clone()), false);
+        problems.extend(whole.problems_with(&pack, &interpreter.scripts));
+        // Each layer's tests see the layers up to it, and not those that build on it.
+        for (index, layer) in pack.layers.iter().enumerate().filter(|_| problems.len() == before).collect::<Vec<_>>() {
+            let up_to = Pack { layers: pack.layers[..=index].to_vec(), stamps: Vec::new(), ..pack.clone() };
+            let own = if index + 1 == pack.layers.len() {
+                whole.clone()
+            } else {
+                shelf.with_unchecked(Arc::new(up_to), false)
+            };
+            passed += interpreter.test_layer(&own, layer, &mut problems)?;
+        }
+        shelf = whole;
+    }
+    Problem::gather(problems)?;
+    page.text(format!("No mistakes found. {} passed.", counted(passed, "test")));
+    page.facts.insert("tests".into(), Value::Number(passed as i64));
+    Ok(page.into())
+}
+
+impl Interpreter {
+    /// Runs the layer's tests and its charts' queries, and gives how many tests passed.
+    fn test_layer(&self, shelf: &std::rc::Rc<Shelf>, layer: &Layer, problems: &mut Vec<Problem>) -> Result<usize> {
+        let mut passed = 0;
+        for declaration in layer.declarations() {
+            let ran = match declaration {
+                Declaration::Test(test) => self.scratch(shelf, layer.game()).run_test(test).map(|()| passed += 1),
+                Declaration::Chart(chart) => self.scratch(shelf, layer.game()).chart_odds(&chart.query).map(drop),
+                _ => continue,
+            };
+            match ran {
+                Err(problem) if matches!(problem.cause(), Cause::Cancelled) => return Err(problem),
+                ran => problems.extend(ran.err()),
+            }
+        }
+        Ok(passed)
+    }
+
+    /// Runs the line of a `chart`, which has to end in a query.
+    pub(in crate::interpreter) fn chart_odds(mut self, line: &Span) -> Result<crate::interpreter::Odds> {
+        match self.transact(&parse_line(line)?)?.pop() {
+            Some(Report::Odds(odds)) => Ok(odds),
+            _ => Err(Problem::invalid("a chart's line has to ask for odds").at(line).helped("start it with `odds`")),
+        }
+    }
+
+    /// Writes every file or, if any is there already, none.
+    fn write_new(&self, files: &[(PathBuf, String)]) -> Result<()> {
+        if let Some((path, _)) = files.iter().find(|(path, _)| self.files.stamp(path).is_some()) {
+            return Err(
+                storage_problem("write", path, &std::io::ErrorKind::AlreadyExists.into()).helped("choose another name")
+            );
+        }
+        files.iter().try_for_each(|(path, text)| {
+            self.files.write(path, text.as_bytes(), false).map_err(|error| storage_problem("write", path, &error))
+        })
+    }
+}
+
+fn init(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let (is_game, is_layer) = ["game", "layer"]
+        .map(|word| request.game.is_none() && request.tokens.first().is_some_and(|token| token.is(word)))
+        .into();
+    let mut tokens = &request.tokens[usize::from(is_game || is_layer)..];
+    let named = tokens.first().and_then(|token| interpreter.shelf.game_named(token.text())).filter(|_| is_layer);
+    tokens = &tokens[usize::from(named.is_some())..];
+    let path =
+        PathBuf::from(covered(tokens).as_ref().map_or(if is_game { "mygame" } else { "homebrew.rules" }, Span::text));
+    if is_game {
+        let title = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let name: String = title
+            .chars()
+            .filter(|character| character.is_alphanumeric())
+            .skip_while(|first| !first.is_alphabetic())
+            .flat_map(char::to_lowercase)
+            .collect();
+        let name = if name.is_empty() || interpreter.shelf.game_named(&name).is_some() { "mygame" } else { &name };
+        let file = if path.extension().is_some_and(|extension| extension == "rules") {
+            path.clone()
+        } else {
+            path.join(format!("{name}.rules"))
+        };
+        interpreter.write_new(&[(file.clone(), include_str!("../starters/game.rules").replace("GAME", name))])?;
+        return Ok(Page::saying(format!(
+            "Wrote {}. Try `load {}`, then `attempt {name} skill=2`.",
+            file.display(),
+            path.display()
+        ))
+        .into());
+    }
+    let game = named.or(request.game.clone()).or(interpreter.state.setup.game.clone());
+    let rules = interpreter.rules(&game.unwrap_or_else(|| Name::new(FIRST_GAME.trim())))?;
+    let setting = rules
+        .settings
+        .fields
+        .values()
+        .next()
+        .map_or("NAME = VALUE".to_owned(), |setting| format!("{} = {}", setting.name, setting.blank()));
+    let path = if path.extension().is_none() { path.with_extension("rules") } else { path };
+    let text =
+        include_str!("../starters/layer.rules").replace("GAME", rules.game.as_str()).replace("SETTING", &setting);
+    interpreter.write_new(&[(path.clone(), text)])?;
+    Ok(Page::saying(format!(
+        "Wrote {0}, homebrew for {1}. Try `load {0}`, then `table {2} omen`.",
+        path.display(),
+        rules.title,
+        rules.game
+    ))
+    .into())
+}
+
+fn eject(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let game = request.game.as_ref().ok_or_else(|| interpreter.shelf.no_game("eject", request.tokens.first()))?;
+    let folder = PathBuf::from(request.text("a folder to copy the game into")?.text());
+    let files: Vec<_> = bundled_files(game.key()).map(|(name, text)| (folder.join(name), text.to_owned())).collect();
+    if files.is_empty() {
+        return Err(Problem::invalid(format!("{game} is not a bundled game; its files are where you loaded it from")));
+    }
+    interpreter.write_new(&files)?;
+    Ok(Page::saying(format!(
+        "Wrote {} to {1}. `load {1}` plays the copy.",
+        counted(files.len(), "file"),
+        folder.display()
+    ))
+    .into())
+}
+
+/// Converts another tool's tables, with any problem placed in their file.
+pub(in crate::interpreter) fn convert(path: &Path, text: &str) -> Result<Imported> {
+    import::convert(&path.file_name().unwrap_or_default().to_string_lossy(), text).map_err(|error| {
+        let file = Span::whole(Source::new(Some(&path.to_string_lossy()), text));
+        let place = file.lines().nth(error.line().unwrap_or(1).saturating_sub(1)).unwrap_or_else(|| file.part(0..0));
+        error.help().into_iter().fold(Problem::invalid(error.to_string()).at(&place), Problem::helped)
+    })
+}
+
+/// Where `-o` sends a verb's output.
+pub(in crate::interpreter) struct Destination {
+    pub path: PathBuf,
+    pub overwrite: bool,
+}
+
+/// Takes `-o FILE [overwrite]` off the end of the arguments.
+pub(in crate::interpreter) fn destination(tokens: &[Token]) -> Result<(&[Token], Option<Destination>)> {
+    let Some(start) = tokens.iter().rposition(|token| token.is("-o")) else { return Ok((tokens, None)) };
+    let overwrite = tokens.len() > start + 2 && tokens[tokens.len() - 1].is("overwrite");
+    let path = covered(&tokens[start + 1..tokens.len() - usize::from(overwrite)])
+        .ok_or_else(|| Problem::unexpected("a file after `-o`", "nothing").at(&tokens[start].span))?;
+    Ok((&tokens[..start], Some(Destination { path: path.text().into(), overwrite })))
+}
+
+fn import(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let (tokens, destination) = destination(request.tokens)?;
+    let written = covered(tokens).ok_or_else(|| request.needs("a file of tables"))?;
+    let path = Path::new(written.text());
+    let imported = convert(path, &read_text(&*interpreter.files, path).map_err(|problem| problem.at(&written))?)?;
+    Shelf::default().with(
+        pack_of_text(&path.with_extension("rules").to_string_lossy(), &imported.rules)?,
+        false,
+        &interpreter.scripts,
+    )?;
+    interpreter
+        .notices
+        .extend(imported.notes.iter().map(|note| Problem::invalid(format!("{}: {note}", path.display()))));
+    let mut page = Page::default();
+    page.facts.insert("tables".into(), Value::List(imported.tables.iter().map(Value::text).collect()));
+    match destination {
+        None => page.code(imported.rules),
+        Some(Destination { path, overwrite }) => {
+            interpreter
+                .files
+                .write(&path, imported.rules.as_bytes(), overwrite)
+                .map_err(|error| storage_problem("write", &path, &error))?;
+            page.text(format!("Wrote {} to {}.", counted(imported.tables.len(), "table"), path.display()));
+        }
+    }
+    Ok(page.into())
+}

@@ -1,0 +1,103 @@
+//! `roll`, `table`, and the three ways to ask for odds.
+
+use std::sync::Arc;
+
+use super::{Reach, Verb};
+use crate::interpreter::query::{Asked, count};
+use crate::interpreter::request::Request;
+use crate::interpreter::{Interpreter, Report};
+use crate::play::Action;
+use crate::rulebook::{Rulebook, TableRoll};
+use crate::syntax::command::{Token, TokenKind, covered};
+use crate::syntax::{Limit, Name, Problem, Result, dice, parse_integer};
+
+pub(super) const VERBS: [Verb; 5] = [
+    Verb::new("roll", "DICE [rolled FACE…]", Reach::Play, Interpreter::play,
+        "Roll dice, such as `4d6kh3+2`. The word `roll` may be left out. Keep or drop with kh, kl, dh and dl; explode with `!`; reroll with ro or rr; count with `>=5`; repeat with `6x 4d6kh3`. `rolled 6 4 2` gives the faces of real dice.")
+    .with_odds(prepare_roll),
+    Verb::new("table", "[GAME] NAME [+N] [COLUMN] [draws=N] [repeats] [flip] [at=KEY]", Reach::Play, Interpreter::play,
+        "Roll on a table. `+2` adds to the roll; `draws=3` gives three different rows, or any three with `repeats`; `flip` swaps the digits of a d66; `at=` looks a row up without rolling.")
+    .with_odds(prepare_table),
+    Verb::new("odds", "COMMAND [; COMMAND]… [times N | until EXPR] [for EXPR, …]", Reach::Line, odds,
+        "Work out the exact odds of any roll, table or command. It changes nothing. A range or alternatives in an argument, such as `dice=1..5`, sweeps it. After `for` and `until` come facts or expressions, with `steps` and `sum(FACT)`."),
+    Verb::new("simulate", "N COMMAND…", Reach::Line, simulate, "Play a command N times and count what happens. It takes all that `odds` takes."),
+    Verb::new("compare", "COMMAND… [without LAYER]", Reach::Line, compare, "Show odds with and without your homebrew. It takes all that `odds` takes."),
+];
+
+fn prepare_roll(_: &mut Interpreter, request: &Request<'_>) -> Result<Action> {
+    let mut notation = dice::parse(&request.text("dice, such as `2d6`")?)?;
+    if let Some(comment) = &request.statement.comment {
+        notation.comment = Some(comment.text().to_owned());
+    }
+    Ok(Action::Roll(Arc::new(notation)))
+}
+
+impl Interpreter {
+    /// The table that the longest run of leading words names, and the words after those.
+    pub(in crate::interpreter) fn find_table<'line>(
+        &self,
+        request: &Request<'_>,
+        tokens: &'line [Token],
+    ) -> Result<(Arc<Rulebook>, usize, &'line [Token])> {
+        let first = tokens.first().ok_or_else(|| request.needs("the name of a table"))?;
+        let mut names = Vec::new();
+        for rules in self.rules_to_search(request) {
+            let rules = rules?;
+            let named =
+                |words: usize| Some((rules.tables.get_index_of(&Name::new(covered(&tokens[..words])?.text()))?, words));
+            if let Some((table, words)) = (1..=tokens.len().min(12)).rev().find_map(named) {
+                return Ok((rules, table, &tokens[words..]));
+            }
+            names.extend(rules.tables.keys().cloned());
+        }
+        Err(Problem::unknown("table", first.word().as_str(), names)
+            .at(&first.span)
+            .or_helped("`list tables` shows them"))
+    }
+}
+
+fn prepare_table(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Action> {
+    let (rules, index, arguments) = interpreter.find_table(request, request.tokens)?;
+    let table = &rules.tables[index];
+    let (mut roll, mut rows) = (TableRoll { unique: true, wants_total: true, ..TableRoll::default() }, None);
+    for token in arguments {
+        let literal = token.literal()?;
+        let text = literal.text();
+        let number = parse_integer(&text).transpose()?;
+        let name = if let TokenKind::Named(name, ..) = &token.kind { name.name.key() } else { "" };
+        let applied = match (name, number) {
+            ("draws", _) => count(&crate::syntax::Span::typed(&text), Limit::Repeats).map(|draws| roll.draws = draws).map_err(Problem::unplaced),
+            ("at", Some(number)) => table.rows_at(number).map(|found| (rows, roll.modifier) = (Some(found), number)).map(drop),
+            ("at", None) => table.row_named(&text).map(|row| (rows, roll.modifier) = (Some(vec![row]), row as i64 + 1)).map(drop),
+            ("modifier", Some(number)) => Ok(roll.modifier = number),
+            ("", Some(number)) if !token.text().starts_with(|first: char| first.is_ascii_digit()) || token.text().contains("..") => Ok(roll.modifier = number),
+            ("", Some(number)) => Err(Problem::invalid(format!("a bare {number} could mean several things")).helped(format!("write `+{number}` to add to the roll, `draws={number}` for so many rows, or `at={number}` for that row"))),
+            ("", None) if token.is("flip") => Ok(roll.flip = true),
+            ("", None) if token.is("repeats") => Ok(roll.unique = false),
+            ("" | "column", None) if !table.columns.is_empty() => table.column(&text).map(|column| roll.column = Some(column)),
+            _ => Err(Problem::unknown("option of `table`", if name.is_empty() { &text } else { name }, ["draws", "repeats", "flip", "at", "modifier"])),
+        };
+        applied.map_err(|problem| problem.at(&token.span))?;
+    }
+    roll.unique &= roll.draws > 1;
+    Ok(Action::Table { rules, table: index, roll, rows })
+}
+
+fn odds(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    interpreter.odds(&Asked::new(request, request.tokens)?, None).map(Report::Odds)
+}
+
+fn simulate(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let (samples, command) =
+        request.tokens.split_first().ok_or_else(|| request.needs("a number of plays and a command"))?;
+    let samples = count(&samples.span, Limit::Samples)
+        .map_err(|problem| problem.or_helped("say how many plays first, as in `simulate 10000 2d6`"))?;
+    let mut asked = Asked::new(request, command)?;
+    asked.samples = Some(samples as u64);
+    interpreter.odds(&asked, None).map(Report::Odds)
+}
+
+fn compare(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let asked = Asked::new(request, request.tokens)?;
+    interpreter.odds(&asked, Some(interpreter.shelf_without(&asked)?)).map(Report::Odds)
+}

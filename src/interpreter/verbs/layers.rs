@@ -1,0 +1,188 @@
+//! Loading homebrew, and changing settings.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Reach, Verb};
+use crate::interpreter::request::Request;
+use crate::interpreter::shelf::{Shelf, read_pack};
+use crate::interpreter::{Interpreter, Page, Report};
+use crate::play::bind;
+use crate::rulebook::{Checker, Field, Purpose, Value};
+use crate::syntax::command::TokenKind;
+use crate::syntax::rules::Declaration;
+use crate::syntax::{Name, Problem, Result, counted, listed, parse_integer};
+
+pub(super) const VERBS: [Verb; 4] = [
+    Verb::new(
+        "load",
+        "PATH",
+        Reach::Words,
+        load,
+        "Load a rules file, a folder of them, or a file of tables. Save the file again, and the next line uses it.",
+    ),
+    Verb::new("unload", "NAME", Reach::Words, unload, "Take a loaded layer away."),
+    Verb::new(
+        "set",
+        "[GAME] SETTING=VALUE…",
+        Reach::Game,
+        set,
+        "Change a game's setting, over every layer. `list GAME settings` shows them, and `set odds_budget=10` lets `odds` work for about ten seconds before it samples.",
+    ),
+    Verb::new("unset", "[GAME] SETTING", Reach::Game, unset, "Put a setting back."),
+];
+
+/// How many of a layer's changes `load` lists. Removals are always listed.
+const CHANGES_SHOWN: usize = 12;
+const BUDGET: &str = "odds_budget";
+
+fn load(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let path = request.text("a file or a folder")?;
+    let pack = read_pack(&*interpreter.files, Path::new(path.text())).map_err(|problem| problem.at(&path))?;
+    interpreter.put_on_shelf(interpreter.shelf.with(pack.clone(), true, &interpreter.scripts)?);
+    let mut page = Page::default();
+    for layer in &pack.layers {
+        let Some(game) = layer.game() else {
+            let tables: Vec<_> = layer
+                .declarations()
+                .filter_map(
+                    |declaration| {
+                        if let Declaration::Table(table) = declaration { Some(&table.name.name) } else { None }
+                    },
+                )
+                .collect();
+            page.text(format!(
+                "Loaded {}: {}.",
+                layer.name,
+                if (1..=CHANGES_SHOWN).contains(&tables.len()) {
+                    listed(tables, "and")
+                } else {
+                    counted(tables.len(), "table")
+                }
+            ));
+            continue;
+        };
+        let rules = interpreter.rules(game)?;
+        if matches!(layer.purpose, Purpose::Game(_)) {
+            page.text(format!("Loaded the game {}. `help {game}` shows its commands.", rules.title));
+            continue;
+        }
+        let changes: Vec<_> = rules
+            .amendments
+            .iter()
+            .filter(|amendment| amendment.layer == layer.name)
+            .map(|amendment| &amendment.text)
+            .collect();
+        let shown: Vec<_> = changes
+            .iter()
+            .filter(|text| changes.len() <= CHANGES_SHOWN || text.starts_with("removes"))
+            .map(|text| [text.to_string()])
+            .collect();
+        page.text(format!("Loaded {} over {game}, with {}.", layer.name, counted(changes.len(), "change")));
+        page.grid(&[], shown);
+    }
+    pack.notes.iter().for_each(|note| page.text(note));
+    Ok(page.into())
+}
+
+fn unload(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let name = request.text("the name of a layer")?;
+    let (path, mut slots) = (Path::new(name.text()), interpreter.shelf.slots.clone());
+    let (resolved, stem) =
+        (interpreter.files.resolve(path).ok(), Name::new(&path.file_stem().unwrap_or_default().to_string_lossy()));
+    let by_name = || {
+        slots
+            .iter()
+            .rposition(|slot| slot.pack.name == stem || matches!(&slot.pack.layers[..], [layer] if layer.name == stem))
+    };
+    let found = slots.iter().position(|slot| Some(&slot.pack.path) == resolved.as_ref()).or_else(by_name);
+    let index = found.ok_or_else(|| {
+        Problem::unknown("loaded layer", name.text(), slots.iter().map(|slot| &slot.pack.name)).at(&name)
+    })?;
+    let pack = slots.remove(index).pack;
+    let shelf = Shelf::new(slots, interpreter.shelf.settings.clone());
+    let worked = interpreter.shelf.problems_with(&pack, &interpreter.scripts).is_empty();
+    for slot in shelf.slots.iter().filter(|_| worked) {
+        let needs =
+            |problem: Problem| problem.helped(format!("`{}` needs `{}`; unload that first", slot.pack.name, pack.name));
+        let shares_game =
+            slot.pack.layers.iter().any(|layer| pack.layers.iter().any(|gone| gone.game() == layer.game()));
+        Problem::gather(if shares_game { shelf.problems_with(&slot.pack, &interpreter.scripts) } else { Vec::new() })
+            .map_err(needs)?;
+    }
+    if interpreter.state.setup.game.as_ref().is_some_and(|game| shelf.game_named(game.as_str()).is_none()) {
+        let setup = Arc::make_mut(&mut interpreter.state.setup);
+        (setup.game, setup.character) = (None, None);
+    }
+    interpreter.put_on_shelf(shelf);
+    Ok(Page::saying(format!("Unloaded {}.", pack.name)).into())
+}
+
+fn set(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    if let [token] = request.tokens
+        && matches!(&token.kind, TokenKind::Named(name, ..) if name.name.matches(BUDGET))
+    {
+        let seconds =
+            parse_integer(&token.literal()?.text()).and_then(Result::ok).filter(|seconds| (0..=600).contains(seconds));
+        let seconds = seconds
+            .ok_or_else(|| Problem::invalid("the budget is a number of seconds from 0 to 600").at(&token.span))?;
+        Arc::make_mut(&mut interpreter.state.setup).odds_budget = Some(seconds as u32);
+        return Ok(Page::saying(format!(
+            "`odds` now works for about {} before it samples.",
+            counted(seconds as usize, "second")
+        ))
+        .into());
+    }
+    if request.tokens.is_empty() {
+        return Err(request.needs("a setting and its value"));
+    }
+    let rules = interpreter.rules_for(request)?;
+    let (fields, checker): (Vec<&Field>, _) =
+        (rules.settings.fields.values().collect(), Checker::without_sheets(&rules));
+    let bound = bind(&fields, request.tokens, "set", &checker)?;
+    let (mut settings, mut page) = (interpreter.shelf.settings.clone(), Page::default());
+    for (index, field) in fields.iter().enumerate().filter(|(index, _)| bound.gives(*index)) {
+        let value = bound.value(index, field, &checker)?.unwrap_or_default();
+        settings.entry(rules.game.clone()).or_default().insert(field.name.clone(), as_written(&value));
+        page.text(format!("{} {} → {value}", field.name, field.blank()));
+    }
+    interpreter.put_on_shelf(Shelf::new(interpreter.shelf.slots.clone(), settings));
+    interpreter.rules(&rules.game).map(|_| page.into())
+}
+
+fn as_written(value: &Value) -> String {
+    match value {
+        Value::Text(text) => format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")),
+        Value::List(items) => format!("[{}]", items.iter().map(as_written).collect::<Vec<_>>().join(", ")),
+        other => other.to_string(),
+    }
+}
+
+fn unset(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let written = request.text("a setting")?;
+    let name = Name::new(written.text());
+    if name.matches(BUDGET) {
+        Arc::make_mut(&mut interpreter.state.setup).odds_budget = None;
+        return Ok(Page::saying("`odds` has its usual budget again.").into());
+    }
+    let game = request
+        .game
+        .clone()
+        .or(interpreter.state.setup.game.clone())
+        .ok_or_else(|| interpreter.shelf.no_game("unset", None))?;
+    let mut settings = interpreter.shelf.settings.clone();
+    let own = settings.entry(game).or_default();
+    own.remove(&name).ok_or_else(|| Problem::unknown("changed setting", name.as_str(), own.keys()).at(&written))?;
+    settings.retain(|_, own| !own.is_empty());
+    interpreter.put_on_shelf(Shelf::new(interpreter.shelf.slots.clone(), settings));
+    Ok(Page::saying(format!("{name} is as the rules have it.")).into())
+}
+
+impl Interpreter {
+    /// Uses `shelf` from now on, and records in the state what it holds.
+    fn put_on_shelf(&mut self, shelf: std::rc::Rc<Shelf>) {
+        let setup = Arc::make_mut(&mut self.state.setup);
+        (setup.layers, setup.settings) = (shelf.saved_paths().cloned().collect(), shelf.settings.clone());
+        self.shelf = shelf;
+    }
+}

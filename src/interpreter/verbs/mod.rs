@@ -1,0 +1,78 @@
+//! The built-in verbs.
+
+mod authoring;
+mod dice;
+mod help;
+mod layers;
+mod list;
+mod sheets;
+mod show;
+
+pub(super) use authoring::convert;
+
+use super::request::Request;
+use super::{Interpreter, Report};
+use crate::play::Action;
+use crate::syntax::{Name, Result};
+
+type Handler<T> = fn(&mut Interpreter, &Request<'_>) -> Result<T>;
+
+pub(super) struct Verb {
+    pub name: &'static str,
+    pub usage: &'static str,
+    /// The first sentence is its line in `help`.
+    pub help: &'static str,
+    pub reach: Reach,
+    pub run: Handler<Report>,
+    /// For a verb that has odds.
+    pub prepare: Option<Handler<Action>>,
+}
+
+/// Which parts of a line a verb takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// A game, arguments, and the clauses `as` and `rolled`.
+    Play,
+    /// A game and arguments.
+    Game,
+    /// Arguments alone.
+    Words,
+    /// All the rest of the line, semicolons included.
+    Line,
+}
+
+impl Verb {
+    pub const fn new(
+        name: &'static str,
+        usage: &'static str,
+        reach: Reach,
+        run: Handler<Report>,
+        help: &'static str,
+    ) -> Self {
+        Self { name, usage, help, reach, run, prepare: None }
+    }
+
+    pub const fn with_odds(self, prepare: Handler<Action>) -> Self {
+        Self { prepare: Some(prepare), ..self }
+    }
+}
+
+/// The verbs under the headings that `help` shows.
+pub(super) const GROUPS: [(&str, &[Verb]); 5] = [
+    ("Dice and odds", &dice::VERBS),
+    ("Characters", &sheets::VERBS),
+    ("Looking things up", &help::VERBS),
+    ("Homebrew", &layers::VERBS),
+    ("Writing rules", &authoring::VERBS),
+];
+
+/// What bare notation means.
+pub(super) const ROLL: &Verb = &dice::VERBS[0];
+
+pub(super) fn all() -> impl Iterator<Item = &'static Verb> {
+    GROUPS.into_iter().flat_map(|(_, verbs)| verbs)
+}
+
+pub(super) fn named(name: &Name) -> Option<&'static Verb> {
+    all().find(|verb| verb.name == name.key())
+}

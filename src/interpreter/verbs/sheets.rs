@@ -1,0 +1,276 @@
+//! Making, choosing, reading and changing characters.
+
+use std::sync::Arc;
+
+use super::{Reach, Verb};
+use crate::interpreter::request::Request;
+use crate::interpreter::{Interpreter, Page, Report};
+use crate::play::{Action, Edit, bind};
+use crate::rulebook::{Field, Rulebook, Type, Value};
+use crate::state::{Holder, Sheet};
+use crate::syntax::command::{RESERVED_WORDS, Token, TokenKind, covered};
+use crate::syntax::rules::Role;
+use crate::syntax::{Name, Problem, Result};
+
+pub(super) const VERBS: [Verb; 7] = [
+    Verb::new("use", "GAME", Reach::Words, use_game, "Choose a game, so that its name can be left out. `use none` chooses none."),
+    Verb::new("new", "[GAME] [SHEET] NAME [FIELD=VALUE]…", Reach::Play, new, "Make a character, who then acts. `help new GAME` shows what the game's sheets take.").with_odds(prepare_new),
+    Verb::new("as", "NAME", Reach::Words, act_as, "Choose who acts. `as nobody` goes back to the stand-in, and `as NAME` at the end of a command is for that command only."),
+    Verb::new("sheet", "[NAME | scene]", Reach::Game, sheet, "Show a character's sheet, or the scene."),
+    Verb::new("party", "[GAME]", Reach::Game, party, "Show every character."),
+    Verb::new("edit", "[NAME | scene] FIELD=VALUE…", Reach::Play, edit,
+        "Change a sheet by hand. `+1hp` and `hp-=2` add and subtract, `gear+=rope` and `gear-=rope` change a list, and `none` empties a field.")
+    .with_odds(prepare_edit),
+    Verb::new("delete", "NAME", Reach::Words, delete, "Remove a character."),
+];
+
+fn use_game(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let name = request.text("a game")?;
+    let game = interpreter.shelf.game_named(name.text());
+    if game.is_none() && !name.text().eq_ignore_ascii_case("none") {
+        return Err(Problem::unknown("game", name.text(), interpreter.shelf.games()).at(&name));
+    }
+    let title = game
+        .as_ref()
+        .map(|game| interpreter.rules(game))
+        .transpose()?
+        .map(|rules| format!("Playing {}. `help {}` shows its commands.", rules.title, rules.game));
+    let setup = Arc::make_mut(&mut interpreter.state.setup);
+    if setup.game != game {
+        (setup.game, setup.character) = (game, None);
+    }
+    Ok(Page::saying(title.unwrap_or_else(|| "No game is in use.".to_owned())).into())
+}
+
+fn act_as(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let name = request.text("a character's name, or `nobody`")?;
+    if name.text().eq_ignore_ascii_case("nobody") {
+        Arc::make_mut(&mut interpreter.state.setup).character = None;
+        return Ok(Page::saying("The stand-in acts.").into());
+    }
+    let sheet = interpreter.state.world.character(name.text()).map_err(|problem| problem.at(&name))?;
+    interpreter.activate(sheet);
+    Ok(Page::saying(format!("{} acts.", interpreter.state.world[sheet].name)).into())
+}
+
+fn prepare_new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Action> {
+    let rules = interpreter.rules_for(request)?;
+    let named_kind = request
+        .tokens
+        .first()
+        .filter(|token| !token.is_quoted())
+        .and_then(|token| rules.sheets.get_index_of(&token.word().name));
+    let (_, shape) = rules.sheets.get_index(named_kind.unwrap_or(0)).ok_or_else(|| {
+        Problem::invalid(format!("{} has no sheets, so there are no characters to make", rules.title))
+    })?;
+    let tokens = &request.tokens[usize::from(named_kind.is_some())..];
+    let creation = rules.creations.get_full(&shape.name);
+    let options: Vec<&Field> = creation.iter().flat_map(|(.., creation)| creation.fields.values()).collect();
+    let is_name = |token: &&Token| {
+        token.is_quoted()
+            || matches!(token.kind, TokenKind::Plain(_))
+                && !options.iter().any(|option| option.declared == Type::Flag && option.name.matches(token.text()))
+    };
+    let name = tokens.first().filter(is_name).map(Token::word);
+    match &name {
+        Some(name) => interpreter.check_new_name(&name.name).map_err(|problem| problem.at(&name.span))?,
+        None if creation.is_none() || tokens.is_empty() => return Err(request.needs("a name")),
+        None => {}
+    }
+    let fields: Vec<&Field> = options.iter().copied().chain(shape.fields.values()).collect();
+    let bound = interpreter
+        .state
+        .world
+        .checking(&rules, |checker| bind(&fields, &tokens[usize::from(name.is_some())..], "new", checker))?;
+    let mut sheet =
+        Sheet::new(name.as_ref().map_or("", |name| name.as_str()), &rules.game, Holder::Character(shape.name.clone()));
+    // Every default is written down, so that a later change of rules leaves this character as it is.
+    sheet.fields = shape.fields.values().map(|field| (field.name.clone(), field.blank())).collect();
+    let sheet = interpreter.state.world.add(sheet);
+    if named_kind.unwrap_or(0) == 0 {
+        interpreter.activate(sheet);
+    }
+    let context = interpreter.context(rules.clone(), Some(sheet));
+    let creation =
+        creation.map(|(index, ..)| interpreter.call(context, Role::Creation, index, &bound, &fields)).transpose()?;
+    let edits = bound
+        .0
+        .into_iter()
+        .filter_map(|edit| Some(Edit { field: edit.field.checked_sub(options.len())?, ..edit }))
+        .collect();
+    Ok(Action::Edit { rules, sheet, edits, creation })
+}
+
+fn new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let action = prepare_new(interpreter, request)?;
+    let (mut outcome, name) = interpreter.play_action(&action, request)?;
+    let Action::Edit { rules, sheet, .. } = action else { unreachable!("`new` prepares an edit") };
+    let world = &interpreter.state.world;
+    let was_active = interpreter.state.setup.character.as_ref() == Some(&world[sheet].name);
+    if let Some(name) = name.filter(|name| *name != world[sheet].name) {
+        interpreter.check_new_name(&name)?;
+        interpreter.state.world.sheet_mut(sheet).name = name;
+    }
+    let name = interpreter.state.world[sheet].name.clone();
+    if name.key().is_empty() {
+        return Err(request.needs("a name"));
+    }
+    if was_active {
+        interpreter.activate(sheet);
+    }
+    let fields = interpreter.fields(&rules, sheet);
+    if let Some((field, _)) = fields.iter().find(|(field, value)| *value == Value::Nothing && field.default.is_none()) {
+        return Err(Problem::invalid(format!("{name} needs `{}`", field.name)).helped(format!(
+            "add `{}=…` with {}",
+            field.name,
+            field.declared.wanted(&rules)
+        )));
+    }
+    let own = |change: &crate::state::Change| change.who.is_empty() || name.matches(&change.who);
+    let concealed: Vec<String> = outcome
+        .changes
+        .extract_if(.., |change| own(change))
+        .filter(|change| change.concealed)
+        .map(|change| change.field)
+        .collect();
+    outcome.say(format!("{name}, {}", kind_of(&interpreter.state.world[sheet])));
+    for (field, value) in fields {
+        if !value.is_blank() && !concealed.iter().any(|name| field.name.matches(name)) {
+            outcome.say(format!("{}: {value}", field.name));
+        }
+        outcome.facts.entry(field.identifier.clone()).or_insert(value);
+    }
+    outcome.facts.entry("name".into()).or_insert(Value::Text(name.shared()));
+    Ok(Report::Played(outcome))
+}
+
+fn kind_of(sheet: &Sheet) -> String {
+    match &sheet.holder {
+        Holder::Character(kind) => format!("{} {kind}", sheet.game),
+        _ => sheet.game.to_string(),
+    }
+}
+
+fn sheet(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let name = covered(request.tokens);
+    let (rules, sheet) = interpreter
+        .sheet_named(request, name.as_ref().map(|name| name.text()))
+        .map_err(|problem| name.iter().fold(problem, Problem::at))?;
+    let (fields, sheet) = (interpreter.fields(&rules, sheet), &interpreter.state.world[sheet]);
+    let mut page = Page::default();
+    page.heading(format!("{}, {}", sheet.name, kind_of(sheet)));
+    let row = |(field, value): &(&Field, Value)| match value {
+        Value::List(items) if matches!(items.first(), Some(Value::Record(_))) => {
+            [field.name.to_string(), items.iter().map(Value::to_string).collect::<Vec<_>>().join("\n")]
+        }
+        _ => [field.name.to_string(), value.to_string()],
+    };
+    page.grid(&[], fields.iter().map(row));
+    page.facts = fields.into_iter().map(|(field, value)| (field.identifier.clone(), value)).collect();
+    page.facts.entry("name".into()).or_insert(Value::Text(sheet.name.shared()));
+    Ok(page.into())
+}
+
+fn party(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    request.at_most(0)?;
+    let (mut rows, mut names) = (Vec::new(), Vec::new());
+    for (index, sheet) in interpreter
+        .state
+        .world
+        .characters()
+        .filter(|(_, sheet)| request.game.as_ref().is_none_or(|game| *game == sheet.game))
+    {
+        let rules = interpreter.rules(&sheet.game).ok();
+        let fields = rules.iter().flat_map(|rules| interpreter.fields(rules, index)).filter(|(field, value)| {
+            !value.is_blank() && !matches!(field.declared.item(), Type::Text | Type::Record(_))
+        });
+        let summary: Vec<String> = fields.map(|(field, value)| format!("{} {value}", field.name)).collect();
+        let mark = if interpreter.state.setup.character.as_ref() == Some(&sheet.name) { " (acting)" } else { "" };
+        rows.push([format!("{}{mark}", sheet.name), kind_of(sheet), summary.join("; ")]);
+        names.push(Value::Text(sheet.name.shared()));
+    }
+    let mut page =
+        Page::saying(if rows.is_empty() { "There are no characters yet. Make one with `new GAME NAME`." } else { "" });
+    page.grid(&[], rows);
+    page.facts.insert("names".into(), Value::List(names));
+    Ok(page.into())
+}
+
+fn prepare_edit(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Action> {
+    let name = request.tokens.first().filter(|token| matches!(token.kind, TokenKind::Plain(_))).map(Token::word);
+    let found = interpreter.sheet_named(request, name.as_ref().map(|name| name.as_str()));
+    let (rules, sheet) = found.map_err(|problem| name.iter().fold(problem, |problem, name| problem.at(&name.span)))?;
+    let fields: Vec<&Field> =
+        interpreter.state.world[sheet].shape(&rules).into_iter().flat_map(|shape| shape.fields.values()).collect();
+    let edits = interpreter
+        .state
+        .world
+        .checking(&rules, |checker| bind(&fields, &request.tokens[usize::from(name.is_some())..], "edit", checker))?
+        .0;
+    if edits.is_empty() {
+        return Err(request.needs("something to change"));
+    }
+    Ok(Action::Edit { rules, sheet, edits, creation: None })
+}
+
+fn edit(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let mut report = interpreter.play(request)?;
+    if let Report::Played(outcome) = &mut report
+        && outcome.changes.is_empty()
+    {
+        outcome.say("That is how it was already.");
+    }
+    Ok(report)
+}
+
+fn delete(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let name = request.text("a character's name")?;
+    let index = interpreter.state.world.character(name.text()).map_err(|problem| problem.at(&name))?;
+    let sheet = interpreter.state.world.sheets_mut().remove(index);
+    if interpreter.state.setup.character.as_ref() == Some(&sheet.name) {
+        Arc::make_mut(&mut interpreter.state.setup).character = None;
+    }
+    Ok(Page::saying(format!("{} is gone.", sheet.name)).into())
+}
+
+impl Interpreter {
+    fn activate(&mut self, sheet: usize) {
+        let (sheet, setup) = (&self.state.world[sheet], Arc::make_mut(&mut self.state.setup));
+        (setup.game, setup.character) = (Some(sheet.game.clone()), Some(sheet.name.clone()));
+    }
+
+    fn check_new_name(&self, name: &Name) -> Result<()> {
+        if let Some(other) = self.state.world.named(name.as_str()) {
+            let other = &self.state.world[other].name;
+            return Err(Problem::invalid(format!("there is a character called {other} already"))
+                .helped(format!("choose another name, or `delete {}` first", other.typed())));
+        }
+        let is_taken =
+            RESERVED_WORDS.iter().chain(&["scene", "nobody", "none", "stand-in"]).any(|word| name.matches(word))
+                || self.shelf.game_named(name.as_str()).is_some();
+        if is_taken || name.key().is_empty() || name.as_str().contains(['"', '\n']) {
+            return Err(Problem::invalid(format!("`{name}` cannot be a character's name")).helped("choose another"));
+        }
+        Ok(())
+    }
+
+    /// A character, the scene, or with no name whoever acts.
+    fn sheet_named(&mut self, request: &Request<'_>, name: Option<&str>) -> Result<(Arc<Rulebook>, usize)> {
+        if let Some(name) = name.filter(|name| !name.eq_ignore_ascii_case("scene")) {
+            let sheet = self.state.world.character(name)?;
+            return Ok((self.rules(&self.state.world[sheet].game)?, sheet));
+        }
+        let context = self.context(self.rules_for(request)?, request.actor);
+        Ok((context.rules, if name.is_some() { context.scene } else { context.actor }))
+    }
+
+    fn fields<'rules>(&self, rules: &'rules Rulebook, sheet: usize) -> Vec<(&'rules Field, Value)> {
+        let world = &self.state.world;
+        world[sheet]
+            .shape(rules)
+            .into_iter()
+            .flat_map(|shape| shape.fields.values())
+            .map(|field| (field, world.value(rules, sheet, field)))
+            .collect()
+    }
+}

@@ -1,0 +1,132 @@
+//! Reports for a player to read.
+
+use anstyle::Style;
+
+use super::{FAINT, Layout, STRONG, Writer};
+use crate::chance::Throw;
+use crate::interpreter::{Block, Page, Report};
+use crate::play::Outcome;
+use crate::rulebook::Value;
+use crate::script::{Question, Said};
+use crate::state::Change;
+
+impl Report {
+    /// The report as lines of text, each ending in a newline.
+    pub fn to_text(&self, layout: Layout) -> String {
+        let mut writer = Writer::new(layout);
+        match self {
+            Self::Played(outcome) => writer.outcome(outcome),
+            Self::Odds(odds) => writer.odds(odds),
+            Self::Page(page) => writer.page(page),
+            Self::Echo(line) => writer.paragraph(FAINT, "", &format!("> {line}")),
+        }
+        writer.text
+    }
+}
+
+impl Question<'_> {
+    /// The dice and narration that lead up to the question, as lines of text.
+    pub fn so_far(&self, layout: Layout) -> String {
+        let mut writer = Writer::new(layout);
+        writer.story(self.dice, self.said);
+        writer.text
+    }
+}
+
+impl Writer {
+    fn outcome(&mut self, outcome: &Outcome) {
+        self.story(&outcome.dice, &outcome.said);
+        // A rule that says nothing is shown by its facts, unless its dice show them already.
+        let is_shown = |value: &Value| matches!(&outcome.dice[..], [throw] if throw.total.is_none_or(|total| *value == Value::Number(total)));
+        for (name, value) in outcome.facts.iter().filter(|_| outcome.said.is_empty()) {
+            if !(&**name == "total"
+                && outcome.facts.len() == 1
+                && is_shown(value)
+                && (outcome.dice[0].total.is_some() || outcome.dice[0].notation.contains(' '))
+                || &**name == "totals")
+            {
+                self.paragraph(Style::new(), "  ", &format!("{name}: {value}"));
+            }
+        }
+        for change in outcome.changes.iter().filter(|change| !change.concealed) {
+            self.paragraph(Style::new(), "", &change.to_text());
+        }
+        for assumption in &outcome.assumed {
+            self.paragraph(
+                FAINT,
+                "",
+                &format!("Assumed {}={}: {}", assumption.name, assumption.answer, assumption.prompt),
+            );
+        }
+    }
+
+    fn story(&mut self, dice: &[Throw], said: &[Said]) {
+        let mut said = said.iter().peekable();
+        for thrown in 0..=dice.len() {
+            while let Some(line) = said.next_if(|line| line.after <= thrown) {
+                self.paragraph(Style::new(), if thrown == 0 { "" } else { "  " }, &line.text);
+            }
+            dice.get(thrown).into_iter().for_each(|throw| self.throw(throw));
+        }
+    }
+
+    fn throw(&mut self, throw: &Throw) {
+        if !throw.label.is_empty() {
+            self.put(STRONG, &throw.label);
+            self.text.push_str("   ");
+        }
+        self.put(FAINT, &throw.notation);
+        self.text.push_str(": ");
+        match throw.total.map(|total| total.to_string()) {
+            Some(total) if total == throw.shown => self.put(STRONG, &total),
+            total => {
+                self.put(Style::new(), &throw.shown);
+                self.text.push_str(if total.is_some() { " = " } else { "" });
+                self.put(STRONG, &total.unwrap_or_default());
+            }
+        }
+        if !throw.readings.is_empty() {
+            self.put(FAINT, &format!("   ({})", throw.readings.join("; ")));
+        }
+        self.end_line();
+    }
+
+    fn page(&mut self, page: &Page) {
+        for block in &page.blocks {
+            match block {
+                Block::Heading(text) => {
+                    self.gap();
+                    self.paragraph(STRONG, "", text);
+                }
+                Block::Text(text) => self.paragraph(Style::new(), "", text),
+                Block::Grid { headers, rows } => self.grid(headers, rows, &[]),
+                Block::Code(code) => code.lines().for_each(|line| {
+                    self.put(Style::new(), line);
+                    self.end_line();
+                }),
+            }
+        }
+    }
+}
+
+impl Change {
+    /// Such as `Hob: power 3 → 1`. Of a list, only what came and went.
+    pub fn to_text(&self) -> String {
+        let who = if self.who == "Stand-in" { String::new() } else { format!("{}: ", self.who) };
+        let what = match (&self.from, &self.to) {
+            (Value::List(from), Value::List(to)) => {
+                let (mut lost, mut gained) = (from.clone(), to.clone());
+                gained.retain(|item| {
+                    lost.iter().position(|other| other == item).map(|index| lost.remove(index)).is_none()
+                });
+                let parts = [("loses", lost), ("gains", gained)].into_iter().filter(|(_, items)| !items.is_empty());
+                let parts: Vec<String> = parts.map(|(verb, items)| format!("{verb} {}", Value::List(items))).collect();
+                if parts.is_empty() { format!("→ {}", self.to) } else { parts.join(", ") }
+            }
+            (Value::Deck(from), Value::Deck(to)) => format!("{} → {} cards", from.left(), to.left()),
+            (Value::Text(from), to) if from.is_empty() => format!("→ {to}"),
+            (from, to) => format!("{from} → {to}"),
+        };
+        format!("{who}{} {what}", self.field)
+    }
+}

@@ -1,0 +1,292 @@
+//! Stacks layers: later declarations replace, change and remove earlier ones.
+
+use std::sync::Arc;
+
+use super::{Amendment, Layer, Origin, Purpose, Rulebook, Table};
+use crate::syntax::rules::{self as written, Chart, Declaration, Function, Role, TokenKind};
+use crate::syntax::{Literal, Name, NameMap, Problem, Result, Span, Word};
+
+/// The rules as written, before any name in them is looked up.
+#[derive(Default)]
+pub(super) struct Merged {
+    pub title: Option<String>,
+    pub credits: Vec<String>,
+    pub settings: NameMap<(written::Field, Vec<Origin>)>,
+    /// In the order of `Role::ALL`.
+    pub shapes: [NameMap<MergedShape>; 6],
+    /// By kind.
+    pub entries: NameMap<NameMap<MergedEntry>>,
+    pub tables: NameMap<Table>,
+    /// With the position of the layer, and its name.
+    pub functions: Vec<(usize, Name, Arc<Function>)>,
+    pub once_called: Vec<String>,
+    pub charts: Vec<Chart>,
+    pub amendments: Vec<Amendment>,
+    /// The kind and name of each entry that was removed, and the layer that did it.
+    pub removed: Vec<(Name, Name, Name)>,
+}
+
+pub(super) struct MergedShape {
+    pub name: Word,
+    pub help: String,
+    pub passive: bool,
+    pub fields: NameMap<written::Field>,
+    /// Fields that entries written earlier may still give.
+    pub removed: Vec<Name>,
+    pub origins: Vec<Origin>,
+}
+
+pub(super) struct MergedEntry {
+    pub kind: Word,
+    pub name: Word,
+    pub values: Vec<(Word, Literal)>,
+    pub functions: Vec<(usize, Name, Arc<Function>)>,
+    pub origins: Vec<Origin>,
+}
+
+impl Rulebook {
+    /// Merges `layers`, the game's own first. With problems the result is only good for finding more.
+    pub fn build(game: &Name, layers: &[Arc<Layer>], problems: &mut Vec<Problem>) -> Self {
+        let mut merged = Merged::default();
+        for (position, layer) in layers.iter().enumerate() {
+            let mut stacking = Stacking { merged: &mut merged, layer, position };
+            // Within a layer, order does not matter: what is declared comes before what changes it.
+            let (declared, changes): (Vec<_>, Vec<_>) =
+                layer.declarations().partition(|declaration| !is_change(declaration));
+            problems.extend(
+                declared.into_iter().chain(changes).filter_map(|declaration| stacking.apply(declaration).err()),
+            );
+        }
+        merged.resolve(game, problems)
+    }
+}
+
+fn is_change(declaration: &Declaration) -> bool {
+    match declaration {
+        Declaration::Shape(written::Shape { change, .. })
+        | Declaration::Entry(written::Entry { change, .. })
+        | Declaration::Table(written::Table { change, .. }) => *change,
+        _ => matches!(declaration, Declaration::Set(..) | Declaration::Remove { .. }),
+    }
+}
+
+impl Merged {
+    /// Notes what a removed function called, so that those functions are not thought unused.
+    pub fn retire(&mut self, functions: &[(usize, Name, Arc<Function>)]) {
+        for (_, _, function) in functions {
+            let names =
+                function.body.tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Identifier);
+            self.once_called.extend(names.map(|(index, _)| function.body.text(index).to_owned()));
+        }
+    }
+}
+
+struct Stacking<'build> {
+    merged: &'build mut Merged,
+    layer: &'build Layer,
+    position: usize,
+}
+
+fn existing<'map, T>(map: &'map mut NameMap<T>, name: &Word, what: impl std::fmt::Display) -> Result<&'map mut T> {
+    let (index, _) = super::find(map, name.as_str(), what).map_err(|problem| problem.at(&name.span))?;
+    Ok(&mut map[index])
+}
+
+fn take<T>(map: &mut NameMap<T>, name: &Word, what: impl std::fmt::Display) -> Result<T> {
+    map.shift_remove(&name.name).ok_or_else(|| Problem::unknown(what, name.as_str(), map.keys()).at(&name.span))
+}
+
+fn twice(name: &Word, earlier: &Span) -> Problem {
+    Problem::invalid(format!("`{}` is given twice", name.name))
+        .at(&name.span)
+        .beside(earlier, "first given here")
+        .helped("rename or delete one of them")
+}
+
+fn check_distinct<'names>(names: impl Iterator<Item = &'names Word>) -> Result<()> {
+    let mut seen = NameMap::default();
+    names.into_iter().try_for_each(|name| {
+        seen.insert(name.name.clone(), &name.span).map_or(Ok(()), |earlier| Err(twice(name, earlier)))
+    })
+}
+
+impl Stacking<'_> {
+    fn origin(&self, span: &Span) -> Origin {
+        Origin { layer: self.layer.name.clone(), span: span.clone() }
+    }
+
+    fn amend(&mut self, text: std::fmt::Arguments<'_>) {
+        if matches!(self.layer.purpose, Purpose::Extends(_)) {
+            self.merged.amendments.push(Amendment { layer: self.layer.name.clone(), text: text.to_string() });
+        }
+    }
+
+    /// Records a declaration that adds or replaces, and fails if this layer made the same one before.
+    fn declare(&mut self, what: &str, name: &Word, earlier: Option<Origin>) -> Result<()> {
+        self.amend(format_args!("{} {what} {}", if earlier.is_some() { "replaces" } else { "adds" }, name.name));
+        earlier
+            .filter(|earlier| Arc::ptr_eq(&earlier.layer.shared(), &self.layer.name.shared()))
+            .map_or(Ok(()), |earlier| Err(twice(name, &earlier.span)))
+    }
+
+    fn apply(&mut self, declaration: &Declaration) -> Result<()> {
+        if matches!(self.layer.purpose, Purpose::Tables) {
+            needs_no_game(declaration)?;
+        }
+        match declaration {
+            Declaration::Game { title, .. } => self.merged.title.clone_from(title),
+            Declaration::Extends(_) | Declaration::Script(_) | Declaration::Test(_) => {}
+            Declaration::Credit(credit) => self.merged.credits.push(credit.clone()),
+            Declaration::Chart(chart) => self.merged.charts.push(chart.clone()),
+            Declaration::Setting(field) => {
+                let earlier = self
+                    .merged
+                    .settings
+                    .insert(field.name.name.clone(), (field.clone(), vec![self.origin(&field.name.span)]));
+                self.declare("setting", &field.name, earlier.map(|(_, mut origins)| origins.swap_remove(0)))?;
+            }
+            Declaration::Set(name, value) => {
+                let origin = self.origin(&name.span.to(&value.span));
+                let (field, origins) = existing(&mut self.merged.settings, name, "setting")?;
+                field.default = Some(value.clone());
+                origins.push(origin);
+                self.amend(format_args!("sets {} to {}", name.name, value.text()));
+            }
+            Declaration::Remove { what, name } => self.remove(what, name)?,
+            Declaration::Shape(shape) => self.shape(shape)?,
+            Declaration::Entry(entry) => self.entry(entry)?,
+            Declaration::Table(table) if table.change => {
+                let origin = self.origin(&table.span);
+                existing(&mut self.merged.tables, &table.name, "table")?.change(table, origin);
+                self.amend(format_args!("changes table {}", table.name.name));
+            }
+            Declaration::Table(table) => {
+                check_distinct(table.columns.iter())?;
+                let earlier =
+                    self.merged.tables.insert(table.name.name.clone(), Table::new(table, self.origin(&table.span)));
+                self.declare("table", &table.name, earlier.map(|mut table| table.origins.swap_remove(0)))?;
+            }
+            Declaration::Function(function) => {
+                let earlier = self
+                    .merged
+                    .functions
+                    .iter()
+                    .rev()
+                    .find(|(_, _, earlier)| earlier.name.as_str() == function.name.as_str());
+                let earlier =
+                    earlier.map(|(_, layer, earlier)| Origin { layer: layer.clone(), span: earlier.name.span.clone() });
+                self.declare("function", &function.name, earlier)?;
+                self.merged.functions.push((self.position, self.layer.name.clone(), function.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    fn shape(&mut self, shape: &written::Shape) -> Result<()> {
+        check_distinct(shape.fields.iter().map(|field| &field.name))?;
+        if shape.passive && shape.role != Role::Kind {
+            return Err(Problem::invalid("only a kind can be passive").at(&shape.name.span));
+        }
+        let (origin, what) = (self.origin(&shape.span), shape.role.keyword());
+        let shapes = &mut self.merged.shapes[shape.role as usize];
+        // Every layer's `scene` adds to the one scene.
+        if shape.role == Role::Scene && !shapes.is_empty() || shape.change && shape.role != Role::Scene {
+            self.amend(format_args!("changes {what} {}", shape.name.name));
+        } else {
+            let fresh = MergedShape {
+                name: shape.name.clone(),
+                help: String::new(),
+                passive: false,
+                fields: NameMap::default(),
+                removed: Vec::new(),
+                origins: Vec::new(),
+            };
+            let earlier = shapes.insert(shape.name.name.clone(), fresh);
+            self.declare(what, &shape.name, earlier.and_then(|earlier| earlier.origins.into_iter().next()))?;
+        }
+        let merged = existing(&mut self.merged.shapes[shape.role as usize], &shape.name, what)?;
+        merged.origins.push(origin);
+        merged.passive |= shape.passive;
+        shape.help.iter().for_each(|help| merged.help.clone_from(help));
+        for field in &shape.fields {
+            let help = field.help.clone().or_else(|| merged.fields.get(&field.name.name)?.help.clone());
+            merged.fields.insert(field.name.name.clone(), written::Field { help, ..field.clone() });
+        }
+        for name in &shape.removed {
+            take(&mut merged.fields, name, format_args!("field of {}", shape.name.name))?;
+            merged.removed.push(name.name.clone());
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, entry: &written::Entry) -> Result<()> {
+        check_distinct(entry.values.iter().map(|(name, _)| name))?;
+        check_distinct(entry.functions.iter().map(|function| &function.name))?;
+        let origin = self.origin(&entry.span);
+        let functions: Vec<_> =
+            entry.functions.iter().map(|function| (self.position, self.layer.name.clone(), function.clone())).collect();
+        if entry.change {
+            existing(&mut self.merged.shapes[Role::Kind as usize], &entry.kind, "kind")?;
+            let merged = existing(
+                self.merged.entries.entry(entry.kind.name.clone()).or_default(),
+                &entry.name,
+                &entry.kind.name,
+            )?;
+            merged.values.retain(|(name, _)| entry.values.iter().all(|(changed, _)| changed.name != name.name));
+            merged.values.extend(entry.values.iter().cloned());
+            merged.functions.extend(functions);
+            merged.origins.push(origin);
+            self.amend(format_args!("changes {} {}", entry.kind.name, entry.name.name));
+            return Ok(());
+        }
+        let merged = MergedEntry {
+            kind: entry.kind.clone(),
+            name: entry.name.clone(),
+            values: entry.values.clone(),
+            functions,
+            origins: vec![origin],
+        };
+        let earlier =
+            self.merged.entries.entry(entry.kind.name.clone()).or_default().insert(entry.name.name.clone(), merged);
+        earlier.iter().for_each(|earlier| self.merged.retire(&earlier.functions));
+        self.declare(entry.kind.as_str(), &entry.name, earlier.map(|mut earlier| earlier.origins.swap_remove(0)))
+    }
+
+    fn remove(&mut self, what: &Word, name: &Word) -> Result<()> {
+        let merged = &mut *self.merged;
+        if what.name.matches("table") {
+            take(&mut merged.tables, name, "table")?;
+        } else if what.name.matches("setting") {
+            take(&mut merged.settings, name, "setting")?;
+        } else if let Some(role) = Role::ALL.into_iter().find(|role| what.name.matches(role.keyword())) {
+            let shape = take(&mut merged.shapes[role as usize], name, role.keyword())?;
+            merged
+                .once_called
+                .extend([shape.name.name.identifier(), format!("create_{}", shape.name.name.identifier())]);
+            let entries = if role == Role::Kind { merged.entries.shift_remove(&name.name) } else { None };
+            entries.iter().flat_map(NameMap::values).for_each(|entry| merged.retire(&entry.functions));
+        } else {
+            existing(&mut merged.shapes[Role::Kind as usize], what, "kind")?;
+            let entry = take(merged.entries.entry(what.name.clone()).or_default(), name, &what.name)?;
+            merged.retire(&entry.functions);
+            merged.removed.push((what.name.clone(), name.name.clone(), self.layer.name.clone()));
+        }
+        self.amend(format_args!("removes {} {}", what.name, name.name));
+        Ok(())
+    }
+}
+
+fn needs_no_game(declaration: &Declaration) -> Result<()> {
+    let place = match declaration {
+        Declaration::Setting(written::Field { name, .. })
+        | Declaration::Set(name, _)
+        | Declaration::Shape(written::Shape { name, .. })
+        | Declaration::Entry(written::Entry { name, .. }) => name,
+        Declaration::Remove { what, .. } if !what.name.matches("table") => what,
+        Declaration::Function(function) => &function.name,
+        _ => return Ok(()),
+    };
+    Err(Problem::invalid("this file does not say which game it is for")
+        .at(&place.span)
+        .helped("start it with a line such as `extends GAME`, or `game NAME` for a new game"))
+}

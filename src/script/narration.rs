@@ -1,0 +1,132 @@
+//! Finds the `say` calls that change nothing. Odds and sampling skip them, which spares the
+//! formatting and the branches of tables and cards that are only rolled to be read out.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::rulebook::Rulebook;
+use crate::syntax::rules::{Code, is_reserved_in_scripts};
+
+/// Built-in functions that change neither their arguments nor any state.
+const HARMLESS: [&str; 62] = [
+    "abs",
+    "all",
+    "ceiling",
+    "clamp",
+    "contains",
+    "count",
+    "count_within",
+    "counted",
+    "divide_down",
+    "divide_nearest",
+    "divide_up",
+    "draws",
+    "drop_highest",
+    "drop_lowest",
+    "ends_with",
+    "entries",
+    "entry",
+    "faces",
+    "filter",
+    "find",
+    "flip",
+    "floor",
+    "given",
+    "has",
+    "highest",
+    "index_of",
+    "is_any",
+    "is_empty",
+    "join",
+    "keys",
+    "left",
+    "len",
+    "listed",
+    "lookup",
+    "lowest",
+    "map",
+    "mark",
+    "max",
+    "min",
+    "named",
+    "nth",
+    "only",
+    "pick",
+    "pool",
+    "reduce",
+    "roll",
+    "round",
+    "say",
+    "sheets",
+    "signed",
+    "some",
+    "starts_with",
+    "sub_string",
+    "sum",
+    "table",
+    "to_float",
+    "to_int",
+    "to_lower",
+    "to_string",
+    "to_upper",
+    "values",
+    "words",
+];
+
+/// Methods that change only the list or text that they are called on.
+const LOCAL: [&str; 8] = ["append", "insert", "pop", "push", "remove", "reverse", "sort", "truncate"];
+
+pub(super) struct Narration<'rules> {
+    /// Whether each function of the game, with all its overrides, leaves the state alone.
+    quiet: FxHashMap<&'rules str, bool>,
+}
+
+impl<'rules> Narration<'rules> {
+    pub fn new(rules: &'rules Rulebook) -> Self {
+        let mut narration = Self {
+            quiet: rules.functions.iter().map(|definition| (definition.function.name.as_str(), true)).collect(),
+        };
+        let mut callers: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
+        let mut loud = Vec::new();
+        for function in rules.functions.iter().map(|definition| &definition.function) {
+            function
+                .body
+                .identifiers()
+                .for_each(|(_, name)| _ = callers.entry(name).or_default().insert(function.name.as_str()));
+            if !narration.is_quiet(&function.body, 0..function.body.tokens.len(), true) {
+                loud.push(function.name.as_str());
+            }
+        }
+        while let Some(name) = loud.pop() {
+            narration.quiet.insert(name, false);
+            loud.extend(callers.remove(name).into_iter().flatten());
+        }
+        narration
+    }
+
+    /// In a whole function, changes to its own variables are harmless too.
+    fn is_quiet(&self, code: &Code, tokens: Range<usize>, is_whole_function: bool) -> bool {
+        let is_own_variable = |index: usize| is_whole_function && code.is_identifier(index) && !code.is_member(index);
+        tokens.into_iter().all(|index| match code.text(index) {
+            "=" => code.assignment_target(index).is_none_or(is_own_variable),
+            "throw" | "this" | "call" | "Fn" => false,
+            "return" | "break" | "continue" | "previous" => is_whole_function,
+            name if !code.is_identifier(index) || is_reserved_in_scripts(name) => true,
+            name if self.quiet.get(name) == Some(&false) && (code.is_call(index) || !code.is_member(index)) => false,
+            name if code.is_call(index) => {
+                self.quiet.contains_key(name) && !code.is_member(index)
+                    || HARMLESS.contains(&name)
+                    || LOCAL.contains(&name) && code.is_member(index) && is_own_variable(index.wrapping_sub(2))
+            }
+            _ => true,
+        })
+    }
+
+    /// If the token starts a `say` that can be skipped, the index of its closing bracket.
+    pub fn skippable(&self, code: &Code, index: usize) -> Option<usize> {
+        let is_say = code.text(index) == "say" && code.is_call(index) && !code.is_member(index);
+        let (close, _) = is_say.then(|| code.arguments(index + 1))??;
+        self.is_quiet(code, index + 2..close, false).then_some(close)
+    }
+}

@@ -1,0 +1,163 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::World;
+use crate::rulebook::{Checker, Field, Rulebook, Type, Value};
+use crate::syntax::{Name, Problem, Result};
+
+/// New values by sheet and field index. Only values that differ are here, so two equal states
+/// have equal writes, whatever led to them.
+pub type Writes = BTreeMap<(usize, usize), Value>;
+
+/// A world with the writes of a command that has not taken effect yet.
+#[derive(Clone, Default)]
+pub struct Draft {
+    pub world: World,
+    pub writes: Writes,
+}
+
+/// One field of one sheet, before and after.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    /// The character's name, `Stand-in` or `scene`.
+    pub who: String,
+    /// The field's name.
+    pub field: String,
+    /// The value before.
+    pub from: Value,
+    /// The value after.
+    pub to: Value,
+    /// Whether the rules keep this from the players, so that text output leaves it out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub concealed: bool,
+}
+
+impl World {
+    pub fn checking<T>(&self, rules: &Rulebook, check: impl FnOnce(&Checker<'_>) -> T) -> T {
+        check(&Checker {
+            rules,
+            find_sheet: &|kind, name| Ok(self[self.of_kind(&rules.game, kind, name)?].name.shared()),
+        })
+    }
+
+    /// A field as today's rules see it.
+    pub fn value(&self, rules: &Rulebook, sheet: usize, field: &Field) -> Value {
+        let saved = self[sheet].fields.get(&field.name);
+        saved
+            .and_then(|saved| self.checking(rules, |checker| checker.salvage(&field.declared, saved)))
+            .unwrap_or_else(|| field.blank())
+    }
+
+    /// What to save for `value`: a list keeps the items, and parts of items, that the rules hide.
+    fn to_save(&self, rules: &Rulebook, sheet: usize, field: &Field, value: Value) -> Value {
+        let (Type::List(item), Some(Value::List(saved)), Value::List(mut items)) =
+            (field.declared.required(), self[sheet].fields.get(&field.name), value.clone())
+        else {
+            return value;
+        };
+        for saved in saved {
+            match self.checking(rules, |checker| checker.salvage(item, saved)) {
+                None => items.push(saved.clone()),
+                Some(seen) if seen != *saved => {
+                    items.iter_mut().filter(|item| **item == seen).take(1).for_each(|item| item.clone_from(saved))
+                }
+                Some(_) => {}
+            }
+        }
+        Value::List(items)
+    }
+}
+
+impl Draft {
+    /// A field of a sheet, by a name that a script or a player gave.
+    pub fn field<'rules>(&self, rules: &'rules Rulebook, sheet: usize, name: &str) -> Result<(usize, &'rules Field)> {
+        let sheet = &self.world[sheet];
+        let shape = sheet.shape(rules).ok_or_else(|| {
+            Problem::invalid(format!("{} has no sheet in these rules, and so no `{name}`", sheet.name))
+        })?;
+        shape.find(name).map_or_else(|| shape.field(name, &format!("field of {}", shape.name)), Ok)
+    }
+
+    pub fn read(&self, rules: &Rulebook, sheet: usize, (index, field): (usize, &Field)) -> Value {
+        self.writes.get(&(sheet, index)).cloned().unwrap_or_else(|| self.world.value(rules, sheet, field))
+    }
+
+    pub fn write(
+        &mut self,
+        rules: &Rulebook,
+        sheet: usize,
+        (index, field): (usize, &Field),
+        value: Value,
+    ) -> Result<()> {
+        let before = self.world.value(rules, sheet, field);
+        let value = if value == before {
+            Ok(value)
+        } else {
+            self.world.checking(rules, |checker| checker.fit(&field.declared, value))
+        };
+        let value =
+            value.map_err(|problem| problem.about(format_args!("{}'s `{}`", self.world[sheet].name, field.name)))?;
+        if value == before {
+            self.writes.remove(&(sheet, index));
+        } else {
+            self.writes.insert((sheet, index), value);
+        }
+        Ok(())
+    }
+
+    /// Applies the writes, which are all to sheets of these rules, and says what changed. With
+    /// `checkpoint`, the sheets also remember their old values in place of any earlier ones.
+    pub fn commit(self, rules: &Rulebook, checkpoint: bool, concealed: &[(usize, usize)]) -> (World, Vec<Change>) {
+        let Self { mut world, writes } = self;
+        let mut changes = Vec::new();
+        if checkpoint {
+            forget_checkpoint(&mut world, &rules.game);
+            let scene = world.fixture(&rules.game, super::Holder::Scene);
+            world.sheet_mut(scene).checkpoint = Some(BTreeMap::new());
+        }
+        for ((sheet, index), to) in writes {
+            let Some(field) = world[sheet].shape(rules).map(|shape| &shape.fields[index]) else { continue };
+            let (from, saved) = (world.value(rules, sheet, field), world.to_save(rules, sheet, field, to.clone()));
+            let concealed = concealed.contains(&(sheet, index));
+            let sheet = world.sheet_mut(sheet);
+            sheet.fields.insert(field.name.clone(), saved);
+            if checkpoint {
+                sheet.checkpoint.get_or_insert_default().insert(field.name.clone(), from.clone());
+            }
+            changes.push(Change { who: sheet.name.to_string(), field: field.name.to_string(), from, to, concealed });
+        }
+        (world, changes)
+    }
+
+    /// Writes back what the last checkpoint remembers, once; `false` if there is none.
+    pub fn take_back(&mut self, rules: &Rulebook) -> bool {
+        let world = self.world.clone();
+        let remembered = world
+            .sheets()
+            .iter()
+            .enumerate()
+            .filter(|(_, sheet)| sheet.game == rules.game)
+            .filter_map(|(index, sheet)| Some((index, sheet.checkpoint.as_ref()?)));
+        let mut found = false;
+        for (sheet, values) in remembered {
+            found = true;
+            for (name, value) in values {
+                // A value that the rules have outgrown since cannot come back.
+                _ = self
+                    .field(rules, sheet, name.as_str())
+                    .and_then(|field| self.write(rules, sheet, field, value.clone()));
+            }
+        }
+        forget_checkpoint(&mut self.world, &rules.game);
+        found
+    }
+}
+
+fn forget_checkpoint(world: &mut World, game: &Name) {
+    for index in 0..world.sheets().len() {
+        if world[index].game == *game && world[index].checkpoint.is_some() {
+            world.sheet_mut(index).checkpoint = None;
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! Sheets, scenes and the set-up of play, and changes to them.
+
+mod draft;
+mod world;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use draft::{Change, Draft, Writes};
+use serde::{Deserialize, Serialize};
+pub use world::{Holder, Sheet, World};
+
+use crate::syntax::Name;
+
+/// Everything that a line can change. Cloning it is the snapshot that a failed line goes back to.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    pub world: World,
+    pub setup: Arc<Setup>,
+}
+
+/// What the table has chosen, apart from its sheets.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Setup {
+    /// The game that a verb belongs to when none is named.
+    pub game: Option<Name>,
+    /// Who acts when nobody is named.
+    pub character: Option<Name>,
+    /// What `load` has loaded, in order.
+    pub layers: Vec<PathBuf>,
+    /// For each game, the settings changed by `set`, as they were typed.
+    pub settings: BTreeMap<Name, BTreeMap<Name, String>>,
+    /// How many seconds' work `odds` may do before it samples, if `set` has changed that.
+    pub odds_budget: Option<u32>,
+}

@@ -1,0 +1,104 @@
+use std::fmt;
+
+/// A bound on what a line, a file or a script may ask for. Each is far above real use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// Bytes in one line of commands.
+    LineLength,
+    /// Brackets or values inside one another. The grammars hold the same number.
+    Nesting,
+    /// Dice thrown by one command, explosions and rerolls included.
+    Dice,
+    /// Sides on a die.
+    Sides,
+    /// Faces listed in `d{…}`.
+    ListedFaces,
+    /// Extra dice earned by one term.
+    Explosions,
+    /// Repeats of one roll, and draws from one table.
+    Repeats,
+    /// Tables rolled from within tables.
+    TableDepth,
+    /// Bytes of text made by one command.
+    Output,
+    /// Bytes in one file.
+    FileSize,
+    /// Bytes in one declaration other than a table.
+    DeclarationSize,
+    /// Rows, values and script tokens in one file.
+    FileParts,
+    /// Lines of script in a game with its layers, and bytes in one such line.
+    ScriptLines,
+    /// Steps taken by one command's script.
+    ScriptSteps,
+    /// Milliseconds taken by one command's script.
+    ScriptTime,
+    /// Bytes allocated by one command's script.
+    ScriptMemory,
+    /// Functions called from within functions.
+    CallDepth,
+    /// Bytes in a script's text.
+    TextLength,
+    /// Items in a list.
+    ListLength,
+    /// Cases in a sweep.
+    Sweep,
+    /// Repeats after `times` or before `until`.
+    Steps,
+    /// Samples taken by `simulate`.
+    Samples,
+    /// Different outcomes in one answer.
+    Outcomes,
+}
+
+impl Limit {
+    const fn details(self) -> (usize, &'static str) {
+        match self {
+            Self::LineLength => (10_000, "bytes in a line"),
+            Self::Nesting => (32, "levels of nesting"),
+            Self::Dice => (100_000, "dice in one command"),
+            Self::Sides => (1_000_000_000, "sides on a die"),
+            Self::ListedFaces => (10_000, "listed faces on a die"),
+            Self::Explosions => (50_000, "explosions and rerolls in one roll"),
+            Self::Repeats => (1_000, "repeats or draws at once"),
+            Self::TableDepth => (64, "tables within tables"),
+            Self::Output => (1_000_000, "bytes of text from one command"),
+            Self::FileSize => (8_000_000, "bytes in a file"),
+            Self::DeclarationSize => (200_000, "bytes in one declaration"),
+            Self::FileParts => (500_000, "rows, values and script words in a file"),
+            Self::ScriptLines => (60_000, "lines of script in a game, or bytes in one of them"),
+            Self::ScriptSteps => (250_000, "script steps in one command"),
+            Self::ScriptTime => (1_500, "milliseconds of script time in one command"),
+            Self::ScriptMemory => (32_000_000, "bytes of script memory in one command"),
+            Self::CallDepth => (200, "function calls within calls"),
+            Self::TextLength => (8_000, "bytes of text in a script's value"),
+            Self::ListLength => (2_000, "items in a list"),
+            Self::Sweep => (1_000, "cases in a sweep"),
+            Self::Steps => (10_000, "repeats of a command"),
+            Self::Samples => (1_000_000_000, "samples"),
+            Self::Outcomes => (200_000, "different outcomes"),
+        }
+    }
+
+    /// The most that is allowed.
+    pub const fn most(self) -> usize {
+        self.details().0
+    }
+
+    /// Fails if `amount` is past the limit.
+    pub(crate) fn allow(self, amount: usize) -> super::Result<()> {
+        if amount > self.most() { Err(self.into()) } else { Ok(()) }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (most, what) = self.details();
+        let mut digits = most.to_string();
+        for comma in (1..digits.len()).rev().skip(2).step_by(3) {
+            digits.insert(comma, ',');
+        }
+        write!(formatter, "{digits} {what}")
+    }
+}
