@@ -28,6 +28,8 @@ mod play;
 
 mod odds;
 
+mod campaign;
+
 mod import;
 
 mod interpreter;
@@ -39,7 +41,7 @@ pub mod cli;
 
 pub use chance::exact::Watcher;
 pub use chance::{Deck, Face, Throw};
-pub use interpreter::{Block, Builder, Case, Interpreter, Odds, Page, Report};
+pub use interpreter::{Block, Builder, Case, Export, FileFormat, Interpreter, Odds, Page, Report};
 pub use odds::{Answer, Method, Tally};
 pub use play::Outcome;
 pub use render::Layout;

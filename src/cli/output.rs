@@ -4,7 +4,7 @@ use std::io::{BufWriter, Stdout, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
-use crate::{Interpreter, Layout, Problem, Report};
+use crate::{Disk, Interpreter, Layout, Problem, Report};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Format {
@@ -50,7 +50,12 @@ impl Output {
 
     /// Runs a line and writes what comes of it. Says whether it worked.
     pub fn run(&mut self, interpreter: &mut Interpreter, line: &str) -> bool {
-        let result = interpreter.run_reporting(line, &mut |report| self.report(&report));
+        let mut written = Ok(());
+        let result = interpreter.run_reporting(line, &mut |report| match &report {
+            Report::Export(export) if let Err(problem) = export.write(&Disk) => written = Err(problem),
+            _ => self.report(&report),
+        });
+        let result = result.and(written);
         interpreter
             .take_notices()
             .iter()

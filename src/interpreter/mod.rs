@@ -1,6 +1,8 @@
 //! Runs any line. This is the library's front door.
 
+mod assist;
 mod builder;
+mod export;
 mod prepare;
 mod query;
 mod report;
@@ -13,7 +15,10 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use assist::*;
 pub use builder::Builder;
+pub(crate) use export::{Content, ExportedTable};
+pub use export::{Export, FileFormat};
 pub use report::{Block, Case, Odds, Page, Report};
 
 use crate::chance::Random;

@@ -95,6 +95,11 @@ impl Interpreter {
     ) -> Result<(crate::play::Outcome, Option<crate::syntax::Name>)> {
         let mut thrower = Thrower::new(self.random.clone());
         thrower.given.clone_from(&request.rolled);
+        if let Some(player) = self.player.clone().filter(|_| self.state.setup.manual_dice) {
+            thrower.manual = Some(std::rc::Rc::new(move |throw| {
+                player.faces(throw).ok_or_else(|| crate::syntax::Cause::Cancelled.into())
+            }));
+        }
         self.scripts.stage().player.clone_from(&self.player);
         let played = action.play(&self.scripts, &mut self.state.world, &mut thrower)?;
         self.random = thrower.random;

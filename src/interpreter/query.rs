@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::request::{Meaning, Request};
 use super::shelf::{SET_LAYER, Shelf, Slot, loose_tables};
-use super::{Case, Interpreter, Odds};
+use super::{Case, Export, Interpreter, Odds, Report};
 use crate::odds::{Answer, Effort, Query, Repeat};
 use crate::play::Action;
 use crate::rulebook::{Pack, Purpose, Value};
@@ -26,6 +26,7 @@ pub(super) struct Asked {
     text: String,
     /// How many plays `simulate` takes.
     pub samples: Option<u64>,
+    destination: Option<super::export::Destination>,
 }
 
 impl Asked {
@@ -38,6 +39,11 @@ impl Asked {
             statements.last_mut().into_iter().for_each(|last| last.tokens.extend_from_slice(&tokens[1..]));
         }
         statements.extend_from_slice(request.rest);
+        let mut destination = None;
+        if let Some(last) = statements.last_mut() {
+            let (kept, found) = super::export::destination(&last.tokens)?;
+            (last.tokens, destination) = (kept.to_vec(), found);
+        }
         let text = statements
             .iter()
             .filter_map(|statement| covered(&statement.tokens))
@@ -82,7 +88,7 @@ impl Asked {
         let mut measures = measures.as_ref().map_or(Ok(Vec::new()), split_expressions)?;
         let mut seen = std::collections::BTreeSet::new();
         measures.retain(|measure| seen.insert(measure.text().to_owned()));
-        Ok(Self { statements, times, until, measures, without, text, samples: None })
+        Ok(Self { statements, times, until, measures, without, text, samples: None, destination })
     }
 
     /// The query for each combination of the swept values, with those values.
@@ -126,6 +132,15 @@ impl Asked {
 }
 
 impl Interpreter {
+    /// The odds, or a file of them if `-o` asked for one.
+    pub(super) fn report_odds(&mut self, asked: &Asked, other: Option<Rc<Shelf>>) -> Result<Report> {
+        let odds = self.odds(asked, other)?;
+        match asked.destination.clone() {
+            Some(destination) => Export::of_odds(odds, destination).map(Report::Export),
+            None => Ok(Report::Odds(odds)),
+        }
+    }
+
     /// With `other`, each case is also worked out under that shelf's rules.
     pub(super) fn odds(&mut self, asked: &Asked, other: Option<Rc<Shelf>>) -> Result<Odds> {
         let mut odds = Odds {

@@ -12,6 +12,8 @@ pub enum Report {
     Odds(Odds),
     /// Something to read, such as help or a sheet.
     Page(Page),
+    /// A file to write or to print.
+    Export(super::Export),
     /// A line of a file that `run` is about to play.
     Echo(String),
 }
@@ -57,6 +59,10 @@ pub struct Page {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Block {
+    /// The title of the whole page.
+    Title(String),
+    /// The title of a part that has headings of its own.
+    Section(String),
     /// The title of what follows.
     Heading(String),
     /// A paragraph.
@@ -70,6 +76,12 @@ pub enum Block {
     },
     /// Lines to show as they are.
     Code(String),
+    /// Items, one to a line.
+    List(Vec<String>),
+    /// What a command did.
+    Played(Outcome),
+    /// Odds under a title.
+    Chart(String, Odds),
 }
 
 impl Page {

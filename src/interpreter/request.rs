@@ -7,6 +7,7 @@ use crate::syntax::command::{Statement, Token, covered};
 use crate::syntax::dice::looks_like_dice;
 use crate::syntax::{Cause, Name, Problem, Result, Span, Word, listed};
 
+#[derive(Clone)]
 pub(super) struct Request<'line> {
     pub verb: Word,
     pub meaning: Meaning,
@@ -167,9 +168,9 @@ impl Request<'_> {
         }
     }
 
-    /// Fails if there are more than `count` arguments.
-    pub fn at_most(&self, count: usize) -> Result<()> {
-        let Some(extra) = self.tokens.get(count..).and_then(covered) else { return Ok(()) };
+    /// Fails if any arguments are left over.
+    pub fn none_left(&self, left: &[Token]) -> Result<()> {
+        let Some(extra) = covered(left) else { return Ok(()) };
         Err(Problem::invalid(format!("`{}` does not know what to do with `{}`", self.verb.name, extra.text()))
             .at(&extra)
             .helped(format!("`help {}` shows what it takes", self.verb.name)))

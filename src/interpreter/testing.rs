@@ -177,7 +177,13 @@ fn narration(report: &Report) -> Vec<String> {
         Report::Played(outcome) => outcome.said.iter().map(|said| said.text.clone()).collect(),
         Report::Page(page) => {
             let text = |block: &Block| match block {
-                Block::Heading(text) | Block::Text(text) | Block::Code(text) => text.clone(),
+                Block::Title(text)
+                | Block::Section(text)
+                | Block::Heading(text)
+                | Block::Text(text)
+                | Block::Code(text) => text.clone(),
+                Block::List(items) => items.join(" / "),
+                Block::Played(_) | Block::Chart(..) => String::new(),
                 Block::Grid { rows, .. } => rows.iter().map(|row| row.join(" ")).collect::<Vec<_>>().join(" / "),
             };
             page.blocks.iter().map(text).collect()

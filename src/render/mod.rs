@@ -1,10 +1,14 @@
 //! Reports and problems as text, JSON and CSV.
 
 mod csv;
+mod export;
 mod grid;
+mod html;
 mod json;
+mod markdown;
 mod odds;
 mod problem;
+mod svg;
 mod text;
 
 use anstyle::Style;

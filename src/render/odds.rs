@@ -145,7 +145,7 @@ fn strings<const N: usize>(texts: [&str; N]) -> Vec<String> {
     texts.map(str::to_owned).into()
 }
 
-fn summary(tally: &Tally, method: Method) -> Option<String> {
+pub(super) fn summary(tally: &Tally, method: Method) -> Option<String> {
     let (mean, spread) = (tally.mean()?, tally.spread()?);
     let margin =
         if method == Method::Exact { String::new() } else { format!(" ±{}", figure(method.margin(spread * spread))) };
@@ -182,7 +182,9 @@ impl Writer {
             }
             _ => names.iter().for_each(|name| self.sweep(odds, name)),
         }
-        self.footnotes(odds);
+        footnotes(odds)
+            .iter()
+            .for_each(|note| self.paragraph(if note.starts_with("Assumed") { FAINT } else { Style::new() }, "", note));
     }
 
     fn answer(&mut self, odds: &Odds, answer: &Answer) {
@@ -336,51 +338,37 @@ impl Writer {
         }
         self.grid(&headers, &rows, &bars);
     }
+}
 
-    fn footnotes(&mut self, odds: &Odds) {
-        let most = |of: fn(&Answer) -> f64| odds.answers().map(of).fold(0.0, f64::max);
-        let up_to = if odds.answers().count() > 1 { "up to " } else { "" };
-        if let Some(reason) = odds.answers().find_map(|answer| answer.refusal.as_ref()) {
-            self.paragraph(
-                Style::new(),
-                "",
-                &format!("Refused {up_to}{} of the time: {reason}", percent(most(|answer| answer.refused))),
-            );
-        }
-        if most(|answer| answer.left_out) > 1e-9 {
-            self.paragraph(
-                Style::new(),
-                "",
-                &format!("Left out: {up_to}{}, which may never end.", percent(most(|answer| answer.left_out))),
-            );
-        }
-        if let Some(samples) = odds
-            .answers()
-            .filter_map(|answer| if let Method::Sampled(samples) = answer.method { Some(samples) } else { None })
-            .min()
-        {
-            let why =
-                if odds.was_simulated { "Sampled" } else { "Exact odds would take too long, so these are sampled" };
-            self.paragraph(
-                Style::new(),
-                "",
-                &format!(
-                    "{why}: {samples} plays. Each chance is within ±{} at 95% confidence.",
-                    percent(Method::Sampled(samples).margin(0.25))
-                ),
-            );
-        }
-        let mut assumed = indexmap::IndexMap::<&str, indexmap::IndexSet<&Value>>::new();
-        odds.answers()
-            .flat_map(|answer| &answer.assumed)
-            .for_each(|assumption| _ = assumed.entry(&assumption.name).or_default().insert(&assumption.answer));
-        for (name, answers) in assumed {
-            let text = if answers.len() == 1 {
-                format!("Assumed {name}={}.", answers[0])
-            } else {
-                format!("Assumed the default for {name}, which depends on the dice.")
-            };
-            self.paragraph(FAINT, "", &text);
-        }
+/// What was refused, left out, sampled or assumed.
+pub(super) fn footnotes(odds: &Odds) -> Vec<String> {
+    let most = |of: fn(&Answer) -> f64| odds.answers().map(of).fold(0.0, f64::max);
+    let up_to = if odds.answers().count() > 1 { "up to " } else { "" };
+    let mut notes = Vec::new();
+    if let Some(reason) = odds.answers().find_map(|answer| answer.refusal.as_ref()) {
+        notes.push(format!("Refused {up_to}{} of the time: {reason}", percent(most(|answer| answer.refused))));
     }
+    if most(|answer| answer.left_out) > 1e-9 {
+        notes.push(format!("Left out: {up_to}{}, which may never end.", percent(most(|answer| answer.left_out))));
+    }
+    if let Some(samples) = odds
+        .answers()
+        .filter_map(|answer| if let Method::Sampled(samples) = answer.method { Some(samples) } else { None })
+        .min()
+    {
+        let why = if odds.was_simulated { "Sampled" } else { "Exact odds would take too long, so these are sampled" };
+        notes.push(format!(
+            "{why}: {samples} plays. Each chance is within ±{} at 95% confidence.",
+            percent(Method::Sampled(samples).margin(0.25))
+        ));
+    }
+    let mut assumed = indexmap::IndexMap::<&str, indexmap::IndexSet<&Value>>::new();
+    odds.answers()
+        .flat_map(|answer| &answer.assumed)
+        .for_each(|assumption| _ = assumed.entry(&assumption.name).or_default().insert(&assumption.answer));
+    notes.extend(assumed.into_iter().map(|(name, answers)| match answers.len() {
+        1 => format!("Assumed {name}={}.", answers[0]),
+        _ => format!("Assumed the default for {name}, which depends on the dice."),
+    }));
+    notes
 }

@@ -18,6 +18,10 @@ impl Report {
             Self::Played(outcome) => writer.outcome(outcome),
             Self::Odds(odds) => writer.odds(odds),
             Self::Page(page) => writer.page(page),
+            Self::Export(export) => match &export.path {
+                Some(path) => writer.paragraph(Style::new(), "", &format!("Wrote {}.", path.display())),
+                None => writer.put(Style::new(), &export.contents()),
+            },
             Self::Echo(line) => writer.paragraph(FAINT, "", &format!("> {line}")),
         }
         writer.text
@@ -34,7 +38,7 @@ impl Question<'_> {
 }
 
 impl Writer {
-    fn outcome(&mut self, outcome: &Outcome) {
+    pub(super) fn outcome(&mut self, outcome: &Outcome) {
         self.story(&outcome.dice, &outcome.said);
         // A rule that says nothing is shown by its facts, unless its dice show them already.
         let is_shown = |value: &Value| matches!(&outcome.dice[..], [throw] if throw.total.is_none_or(|total| *value == Value::Number(total)));
@@ -94,7 +98,10 @@ impl Writer {
     fn page(&mut self, page: &Page) {
         for block in &page.blocks {
             match block {
-                Block::Heading(text) => {
+                Block::List(items) => items.iter().for_each(|item| self.paragraph(Style::new(), "  ", item)),
+                Block::Played(outcome) => self.outcome(outcome),
+                Block::Chart(_, odds) => self.odds(odds),
+                Block::Title(text) | Block::Section(text) | Block::Heading(text) => {
                     self.gap();
                     self.paragraph(STRONG, "", text);
                 }

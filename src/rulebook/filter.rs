@@ -6,7 +6,7 @@ fn is_vowel(letter: char) -> bool {
     "aeiouAEIOU".contains(letter)
 }
 
-fn capitalize(text: &str) -> String {
+pub fn capitalize(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 pub use checker::Checker;
 pub use files::{Disk, Files, NoFiles, Stamp, read_text, storage_problem};
+pub use filter::capitalize;
 pub use pack::{Layer, Pack, Purpose, bundled_files, bundled_games};
 pub use rolling::{Draw, TableRoll, flipped};
 pub use table::Table;

@@ -34,4 +34,8 @@ pub struct Setup {
     pub settings: BTreeMap<Name, BTreeMap<Name, String>>,
     /// How many seconds' work `odds` may do before it samples, if `set` has changed that.
     pub odds_budget: Option<u32>,
+    /// Whether the prompt asks for the faces of real dice.
+    pub manual_dice: bool,
+    /// The line that each alias stands for.
+    pub aliases: BTreeMap<Name, String>,
 }

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Reach, Verb};
+use super::{Destination, Reach, Verb, destination};
 use crate::import::{self, Imported};
 use crate::interpreter::request::Request;
 use crate::interpreter::shelf::{Shelf, Slot, pack_of_text, read_pack_leniently};
 use crate::interpreter::{Interpreter, Page, Report};
 use crate::rulebook::{Layer, Pack, Purpose, Value, bundled_files, bundled_games, read_text, storage_problem};
-use crate::syntax::command::{Token, covered, parse_line};
+use crate::syntax::command::{covered, parse_line};
 use crate::syntax::rules::Declaration;
 use crate::syntax::{Cause, Name, Problem, Result, Source, Span, counted};
 
@@ -207,21 +207,6 @@ pub(in crate::interpreter) fn convert(path: &Path, text: &str) -> Result<Importe
     })
 }
 
-/// Where `-o` sends a verb's output.
-pub(in crate::interpreter) struct Destination {
-    pub path: PathBuf,
-    pub overwrite: bool,
-}
-
-/// Takes `-o FILE [overwrite]` off the end of the arguments.
-pub(in crate::interpreter) fn destination(tokens: &[Token]) -> Result<(&[Token], Option<Destination>)> {
-    let Some(start) = tokens.iter().rposition(|token| token.is("-o")) else { return Ok((tokens, None)) };
-    let overwrite = tokens.len() > start + 2 && tokens[tokens.len() - 1].is("overwrite");
-    let path = covered(&tokens[start + 1..tokens.len() - usize::from(overwrite)])
-        .ok_or_else(|| Problem::unexpected("a file after `-o`", "nothing").at(&tokens[start].span))?;
-    Ok((&tokens[..start], Some(Destination { path: path.text().into(), overwrite })))
-}
-
 fn import(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let (tokens, destination) = destination(request.tokens)?;
     let written = covered(tokens).ok_or_else(|| request.needs("a file of tables"))?;
@@ -239,7 +224,7 @@ fn import(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report
     page.facts.insert("tables".into(), Value::List(imported.tables.iter().map(Value::text).collect()));
     match destination {
         None => page.code(imported.rules),
-        Some(Destination { path, overwrite }) => {
+        Some(Destination { path, overwrite, .. }) => {
             interpreter
                 .files
                 .write(&path, imported.rules.as_bytes(), overwrite)

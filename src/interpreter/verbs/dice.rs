@@ -5,24 +5,41 @@ use std::sync::Arc;
 use super::{Reach, Verb};
 use crate::interpreter::query::{Asked, count};
 use crate::interpreter::request::Request;
-use crate::interpreter::{Interpreter, Report};
+use crate::interpreter::{Interpreter, Page, Report};
 use crate::play::Action;
 use crate::rulebook::{Rulebook, TableRoll};
 use crate::syntax::command::{Token, TokenKind, covered};
 use crate::syntax::{Limit, Name, Problem, Result, dice, parse_integer};
 
-pub(super) const VERBS: [Verb; 5] = [
+pub(super) const VERBS: [Verb; 6] = [
     Verb::new("roll", "DICE [rolled FACE…]", Reach::Play, Interpreter::play,
         "Roll dice, such as `4d6kh3+2`. The word `roll` may be left out. Keep or drop with kh, kl, dh and dl; explode with `!`; reroll with ro or rr; count with `>=5`; repeat with `6x 4d6kh3`. `rolled 6 4 2` gives the faces of real dice.")
     .with_odds(prepare_roll),
     Verb::new("table", "[GAME] NAME [+N] [COLUMN] [draws=N] [repeats] [flip] [at=KEY]", Reach::Play, Interpreter::play,
         "Roll on a table. `+2` adds to the roll; `draws=3` gives three different rows, or any three with `repeats`; `flip` swaps the digits of a d66; `at=` looks a row up without rolling.")
     .with_odds(prepare_table),
-    Verb::new("odds", "COMMAND [; COMMAND]… [times N | until EXPR] [for EXPR, …]", Reach::Line, odds,
+    Verb::new("odds", "COMMAND [; COMMAND]… [times N | until EXPR] [for EXPR, …] [-o FILE.svg]", Reach::Line, odds,
         "Work out the exact odds of any roll, table or command. It changes nothing. A range or alternatives in an argument, such as `dice=1..5`, sweeps it. After `for` and `until` come facts or expressions, with `steps` and `sum(FACT)`."),
     Verb::new("simulate", "N COMMAND…", Reach::Line, simulate, "Play a command N times and count what happens. It takes all that `odds` takes."),
     Verb::new("compare", "COMMAND… [without LAYER]", Reach::Line, compare, "Show odds with and without your homebrew. It takes all that `odds` takes."),
+Verb::new("dice", "manual | random", Reach::Words, choose_dice, "Choose who rolls. After `dice manual` the prompt asks for the faces of each throw, for players with real dice."),
 ];
+
+fn choose_dice(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let manual_dice = match request.tokens {
+        [] => interpreter.state.setup.manual_dice,
+        [word] if word.is("manual") => true,
+        [word] if word.is("random") || word.is("auto") => false,
+        _ => return Err(request.needs("`manual` or `random`")),
+    };
+    Arc::make_mut(&mut interpreter.state.setup).manual_dice = manual_dice;
+    let text = if manual_dice {
+        "The prompt asks for the faces of each throw; Enter rolls one at random."
+    } else {
+        "Dice are rolled for you."
+    };
+    Ok(Page::saying(text).into())
+}
 
 fn prepare_roll(_: &mut Interpreter, request: &Request<'_>) -> Result<Action> {
     let mut notation = dice::parse(&request.text("dice, such as `2d6`")?)?;
@@ -84,7 +101,7 @@ fn prepare_table(interpreter: &mut Interpreter, request: &Request<'_>) -> Result
 }
 
 fn odds(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
-    interpreter.odds(&Asked::new(request, request.tokens)?, None).map(Report::Odds)
+    interpreter.report_odds(&Asked::new(request, request.tokens)?, None)
 }
 
 fn simulate(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
@@ -94,10 +111,10 @@ fn simulate(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Repo
         .map_err(|problem| problem.or_helped("say how many plays first, as in `simulate 10000 2d6`"))?;
     let mut asked = Asked::new(request, command)?;
     asked.samples = Some(samples as u64);
-    interpreter.odds(&asked, None).map(Report::Odds)
+    interpreter.report_odds(&asked, None)
 }
 
 fn compare(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let asked = Asked::new(request, request.tokens)?;
-    interpreter.odds(&asked, Some(interpreter.shelf_without(&asked)?)).map(Report::Odds)
+    interpreter.report_odds(&asked, Some(interpreter.shelf_without(&asked)?))
 }

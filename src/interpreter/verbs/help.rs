@@ -111,7 +111,7 @@ fn describe_game(page: &mut Page, rules: &Rulebook) {
 pub(in crate::interpreter) fn describe_command(page: &mut Page, rules: &Rulebook, command: &Shape) {
     page.heading(format!("{} {}", command.name.typed(), rules.game));
     page.text(&command.help);
-    page.text(
+    page.code(
         [command.name.typed(), rules.game.to_string()]
             .into_iter()
             .chain(usage(command.fields.values()))

@@ -101,19 +101,6 @@ fn list_in_game(page: &mut Page, rules: &Rulebook, topic: &Name) -> Result<()> {
     Ok(())
 }
 
-/// The entry's text if it has any, and else its other fields.
-fn summary(kind: &Shape, entry: &Entry) -> String {
-    let fields = || kind.fields.values().zip(&entry.values).filter(|(_, value)| !value.is_blank());
-    match fields()
-        .filter(|(field, _)| field.declared == Type::Text)
-        .map(|(_, value)| value.to_string())
-        .max_by_key(String::len)
-    {
-        Some(text) => first_sentence(&text).to_owned(),
-        None => fields().map(|(field, value)| format!("{}: {value}", field.name)).collect::<Vec<_>>().join("; "),
-    }
-}
-
 fn layers(interpreter: &Interpreter, page: &mut Page) {
     let row = |slot: &crate::interpreter::shelf::Slot| {
         let purposes = slot.pack.layers.iter().map(|layer| match &layer.purpose {
@@ -174,4 +161,21 @@ fn functions(page: &mut Page, rules: &Rulebook) {
         .map(|definition| &definition.function)
         .filter(|function| seen.insert(function.name.as_str()));
     page.grid(&[], originals.map(|function| [function.signature(), function.help.clone()]));
+}
+
+/// The entry's longest text, if that reads as a sentence.
+pub(super) fn description<'rules>(kind: &Shape, entry: &'rules Entry) -> Option<&'rules Value> {
+    let texts = kind.fields.values().zip(&entry.values).filter(|(field, _)| field.declared == Type::Text);
+    texts
+        .map(|(_, value)| value)
+        .max_by_key(|value| value.to_string().len())
+        .filter(|value| value.to_string().ends_with(['.', '!', '?']))
+}
+
+fn summary(kind: &Shape, entry: &Entry) -> String {
+    let fields = kind.fields.values().zip(&entry.values).filter(|(_, value)| !value.is_blank());
+    match description(kind, entry) {
+        Some(text) => first_sentence(&text.to_string()).to_owned(),
+        None => fields.map(|(field, value)| format!("{}: {value}", field.name)).collect::<Vec<_>>().join("; "),
+    }
 }

@@ -1,7 +1,9 @@
 //! The built-in verbs.
 
 mod authoring;
+mod campaign;
 mod dice;
+mod handouts;
 mod help;
 mod layers;
 mod list;
@@ -10,6 +12,7 @@ mod show;
 
 pub(super) use authoring::convert;
 
+use super::export::{Destination, destination};
 use super::request::Request;
 use super::{Interpreter, Report};
 use crate::play::Action;
@@ -58,12 +61,14 @@ impl Verb {
 }
 
 /// The verbs under the headings that `help` shows.
-pub(super) const GROUPS: [(&str, &[Verb]); 5] = [
+pub(super) const GROUPS: [(&str, &[Verb]); 7] = [
     ("Dice and odds", &dice::VERBS),
     ("Characters", &sheets::VERBS),
+    ("The campaign", &campaign::VERBS),
     ("Looking things up", &help::VERBS),
     ("Homebrew", &layers::VERBS),
     ("Writing rules", &authoring::VERBS),
+    ("Handouts", &handouts::VERBS),
 ];
 
 /// What bare notation means.

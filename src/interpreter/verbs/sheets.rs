@@ -172,7 +172,7 @@ fn sheet(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
 }
 
 fn party(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
-    request.at_most(0)?;
+    request.none_left(request.tokens)?;
     let (mut rows, mut names) = (Vec::new(), Vec::new());
     for (index, sheet) in interpreter
         .state

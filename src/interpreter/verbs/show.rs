@@ -3,7 +3,7 @@
 use super::help::{describe_command, describe_fields};
 use crate::interpreter::request::Request;
 use crate::interpreter::{Block, Interpreter, Page, Report};
-use crate::rulebook::{Origin, Rulebook, Table, Value};
+use crate::rulebook::{Entry, Origin, Rulebook, Shape, Table, Value};
 use crate::syntax::command::covered;
 use crate::syntax::rules::Role;
 use crate::syntax::{Name, Problem, Result};
@@ -37,15 +37,7 @@ pub(super) fn show(interpreter: &mut Interpreter, request: &Request<'_>) -> Resu
 fn describe_matching(page: &mut Page, rules: &Rulebook, wanted: &mut dyn FnMut(&str, &Name) -> bool) {
     for (kind, entries) in rules.kinds.values().zip(&rules.entries) {
         for entry in entries.values().filter(|entry| wanted(kind.name.as_str(), &entry.name)) {
-            page.heading(format!("{} {}", kind.name, entry.name));
-            let fields = || kind.fields.values().zip(&entry.values);
-            page.grid(
-                &[],
-                fields()
-                    .filter(|(_, value)| !value.is_blank())
-                    .map(|(field, value)| [field.name.to_string(), value.to_string()]),
-            );
-            page.facts.extend(fields().map(|(field, value)| (field.identifier.clone(), value.clone())));
+            describe_entry(page, format!("{} {}", kind.name, entry.name), kind, entry);
             sources(page, &entry.origins, true);
         }
     }
@@ -119,4 +111,15 @@ pub(in crate::interpreter) fn describe_table(page: &mut Page, table: &Table) {
             .collect()
     };
     page.blocks.push(Block::Grid { headers, rows: table.rows.iter().enumerate().map(row).collect() });
+}
+
+/// An entry's longest text as a paragraph, and its other fields in a grid.
+pub(super) fn describe_entry(page: &mut Page, heading: String, kind: &Shape, entry: &Entry) {
+    page.heading(heading);
+    let fields = || kind.fields.values().zip(&entry.values);
+    let text = super::list::description(kind, entry);
+    page.text(text.map_or(String::new(), Value::to_string));
+    let others = fields().filter(|(_, value)| !value.is_blank() && Some(*value) != text);
+    page.grid(&[], others.map(|(field, value)| [field.name.to_string(), value.to_string()]));
+    page.facts.extend(fields().map(|(field, value)| (field.identifier.clone(), value.clone())));
 }

@@ -1,0 +1,1 @@
+//! Saved state, the journal and undo.

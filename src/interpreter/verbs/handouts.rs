@@ -1,0 +1,119 @@
+//! Things to hand out: a book of a game, and single tables for other tools.
+
+use super::help::{describe_command, describe_fields};
+use super::{Reach, Verb, destination, list, show};
+use crate::interpreter::request::Request;
+use crate::interpreter::{Block, Export, ExportedTable, FileFormat, Interpreter, Page, Report};
+use crate::rulebook::Rulebook;
+use crate::syntax::{Problem, Result};
+
+pub(super) const VERBS: [Verb; 1] = [Verb::new(
+    "book",
+    "[GAME] [-o FILE.html | FILE.md] [overwrite]",
+    Reach::Game,
+    book,
+    "Write a handout of a game with your homebrew. It is one HTML page or one Markdown file; without `-o`, the Markdown is printed.",
+)];
+
+fn book(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    let (extra, destination) = destination(request.tokens)?;
+    let rules = interpreter.rules_for(request)?;
+    request.none_left(extra)?;
+    let mut page = Page::default();
+    page.blocks.push(Block::Title(rules.title.clone()));
+    describe_homebrew(&mut page, &rules);
+    for (kind, entries) in rules.kinds.values().zip(&rules.entries).filter(|(_, entries)| !entries.is_empty()) {
+        page.blocks.push(Block::Section(kind.name.to_string()));
+        page.text(&kind.help);
+        entries.values().for_each(|entry| show::describe_entry(&mut page, entry.name.to_string(), kind, entry));
+    }
+    section(&mut page, "Commands", rules.commands.values(), |page, command| describe_command(page, &rules, command));
+    section(&mut page, "Sheets", rules.sheets.values(), |page, sheet| {
+        page.heading(sheet.name.as_str());
+        page.text(&sheet.help);
+        describe_fields(page, &rules, sheet.fields.values());
+    });
+    section(&mut page, "Tables", rules.tables.values(), |page, table| {
+        page.heading(table.name.as_str());
+        show::describe_table(page, table);
+    });
+    section(&mut page, "Settings", rules.settings.fields.first(), |page, _| list::settings(page, &rules));
+    let chart = |chart: &crate::syntax::rules::Chart| {
+        Ok(Block::Chart(
+            chart.title.clone(),
+            interpreter.scratch(&interpreter.shelf, Some(&rules.game)).chart_odds(&chart.query)?,
+        ))
+    };
+    // Homebrew may have removed what one of the game's own charts asks about.
+    let (charts, failed): (Vec<_>, Vec<_>) = rules.charts.iter().map(chart).partition(Result::is_ok);
+    for problem in failed.into_iter().filter_map(Result::<Block>::err) {
+        if matches!(problem.cause(), crate::syntax::Cause::Cancelled) {
+            return Err(problem);
+        }
+        interpreter.notices.push(problem.helped("this chart is left out of the handout"));
+    }
+    section(&mut page, "Odds", charts.into_iter().flatten(), |page, chart| page.blocks.push(chart));
+    section(&mut page, "Credits", &rules.credits, |page, credit| page.text(credit));
+    Export::of_page(page, destination).map(Report::Export)
+}
+
+/// Adds a section, unless it would be empty.
+fn section<T>(
+    page: &mut Page,
+    title: &str,
+    items: impl IntoIterator<Item = T>,
+    mut describe: impl FnMut(&mut Page, T),
+) {
+    for (index, item) in items.into_iter().enumerate() {
+        page.blocks.extend((index == 0).then(|| Block::Section(title.to_owned())));
+        describe(page, item);
+    }
+}
+
+fn describe_homebrew(page: &mut Page, rules: &Rulebook) {
+    let mut amendments: Vec<_> = rules.amendments.iter().collect();
+    amendments.sort_by_cached_key(|amendment| rules.amendments.iter().position(|first| first.layer == amendment.layer));
+    section(
+        page,
+        "What the homebrew changes",
+        amendments.chunk_by(|one, other| one.layer == other.layer),
+        |page, changes| {
+            let layer = &changes[0].layer;
+            page.heading(layer.as_str());
+            page.blocks.push(Block::List(changes.iter().map(|change| change.text.clone()).collect()));
+            for definition in rules.functions.iter().filter(|definition| definition.layer == *layer) {
+                page.text(&definition.function.help);
+                page.text(definition.entry.map_or(String::new(), |entry| format!("For {}:", rules.entry(entry).name)));
+                page.code(definition.function.span.text());
+            }
+        },
+    );
+}
+
+/// `export table …`, given the words after `table`.
+pub(super) fn export_table(
+    interpreter: &mut Interpreter,
+    request: &Request<'_>,
+    tokens: &[crate::syntax::command::Token],
+) -> Result<Report> {
+    let (tokens, destination) = destination(tokens)?;
+    let game = tokens.first().filter(|_| tokens.len() > 1).and_then(|token| interpreter.shelf.game_named(token.text()));
+    let tokens = &tokens[usize::from(game.is_some())..];
+    let (rules, table, rest) = interpreter.find_table(&Request { game, ..request.clone() }, tokens)?;
+    let formats = [
+        ("markdown", FileFormat::Markdown),
+        ("md", FileFormat::Markdown),
+        ("csv", FileFormat::Csv),
+        ("foundry", FileFormat::Json),
+        ("json", FileFormat::Json),
+    ];
+    let named = rest.first().map(|word| {
+        let found = formats.iter().find(|(name, _)| word.is(name)).map(|(_, format)| *format);
+        found.ok_or_else(|| Problem::unknown("format", word.text(), ["markdown", "csv", "foundry"]).at(&word.span))
+    });
+    request.none_left(rest.get(1..).unwrap_or_default())?;
+    let format = named.unwrap_or_else(|| {
+        FileFormat::of(destination.as_ref(), &[FileFormat::Markdown, FileFormat::Csv, FileFormat::Json])
+    })?;
+    Ok(Report::Export(Export::of_table(ExportedTable::new(&rules.tables[table], format)?, format, destination)))
+}
