@@ -87,8 +87,11 @@ impl View {
     }
 }
 
-/// The terms of notation that is only dice added together, with each one's count and die.
-pub(super) fn pool_terms(notation: &Notation) -> Result<SmallVec<[(&Term, usize, &Die); 2]>> {
+/// A term with its count and its die.
+type PoolTerm<'notation> = (&'notation Term, usize, &'notation Die);
+
+/// The terms of notation that is only dice added together.
+pub(super) fn pool_terms(notation: &Notation) -> Result<SmallVec<[PoolTerm<'_>; 2]>> {
     let (first, rest) = match &notation.root {
         Node::Chain(first, rest) => (&**first, &rest[..]),
         single => (single, &[][..]),

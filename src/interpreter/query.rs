@@ -15,6 +15,9 @@ use crate::syntax::{Limit, Name, Problem, Result, Span, parse_integer};
 /// Seconds of work that `odds` does before it samples, unless `set` says otherwise.
 pub(super) const USUAL_BUDGET: u32 = 2;
 
+/// The commands of one case, and the value that each swept argument has in it.
+type Swept = (Vec<Statement>, Vec<(String, Value)>);
+
 /// A query as written.
 #[derive(Clone)]
 pub(super) struct Asked {
@@ -92,7 +95,7 @@ impl Asked {
     }
 
     /// The query for each combination of the swept values, with those values.
-    fn cases(&self) -> Result<Vec<(Vec<Statement>, Vec<(String, Value)>)>> {
+    fn cases(&self) -> Result<Vec<Swept>> {
         let mut cases = vec![(self.statements.clone(), Vec::new())];
         for (statement, position, token) in self.statements.iter().enumerate().flat_map(|(index, statement)| {
             statement.tokens.iter().enumerate().map(move |(position, token)| (index, position, token))

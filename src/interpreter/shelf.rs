@@ -48,7 +48,7 @@ pub(super) fn read_pack_leniently(files: &dyn Files, path: &Path, problems: &mut
         notes.extend(imported.notes.iter().map(|note| format!("{}: {note}", path.display())));
         Ok(imported.rules)
     };
-    Pack::read(files, path, &convert, problems)
+    Pack::read(files, path, convert, problems)
 }
 
 /// Notepad saves `swamp.rules` as `swamp.rules.txt`, and it is no less a rules file for that.

@@ -37,11 +37,12 @@ pub(super) fn bands(tally: &Tally) -> Vec<Band> {
         }
         return outcomes;
     };
-    let tail_end = |numbers: &mut dyn Iterator<Item = &(i128, f64)>| {
-        numbers
-            .scan(0.0, |sum, &(number, chance)| Some((number, *sum = *sum + chance, *sum)))
-            .find(|(.., sum)| *sum > 5e-4)
-            .map(|(number, ..)| number)
+    let tail_end = |mut numbers: &mut dyn Iterator<Item = &(i128, f64)>| {
+        let mut tail = 0.0;
+        (&mut numbers).find_map(|&(number, chance)| {
+            tail += chance;
+            (tail > 5e-4).then_some(number)
+        })
     };
     let (first, last) = (numbers[0].0, numbers[numbers.len() - 1].0);
     let (low, high) =

@@ -70,7 +70,7 @@ impl Writer {
             while let Some(line) = said.next_if(|line| line.after <= thrown) {
                 self.paragraph(Style::new(), if thrown == 0 { "" } else { "  " }, &line.text);
             }
-            dice.get(thrown).into_iter().for_each(|throw| self.throw(throw));
+            dice.get(thrown).filter(|throw| throw.notation != "1 of 1").into_iter().for_each(|throw| self.throw(throw));
         }
     }
 

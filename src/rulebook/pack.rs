@@ -36,6 +36,9 @@ pub enum Purpose {
     Tables,
 }
 
+/// Turns a file's text into the rules language if it is in another format, and may add notes.
+type Converter = fn(&Path, String, &mut Vec<String>) -> Result<String>;
+
 pub fn bundled_games() -> impl Iterator<Item = &'static str> {
     BUNDLED.dirs().filter_map(|folder| folder.path().to_str())
 }
@@ -109,14 +112,8 @@ impl Pack {
         Self { name: Name::new(game), path: folder.to_owned(), layers, stamps: Vec::new(), notes: Vec::new() }
     }
 
-    /// Reads a file, or every file of a folder that `convert` or the rules language can read.
-    /// `convert` may turn another format into the rules language, and add notes.
-    pub fn read(
-        files: &dyn Files,
-        path: &Path,
-        convert: &dyn Fn(&Path, String, &mut Vec<String>) -> Result<String>,
-        problems: &mut Vec<Problem>,
-    ) -> Result<Self> {
+    /// Reads a file, or every rules file of a folder.
+    pub fn read(files: &dyn Files, path: &Path, convert: Converter, problems: &mut Vec<Problem>) -> Result<Self> {
         let resolve = |path: &Path| files.resolve(path).map_err(|error| storage_problem("read", path, &error));
         let resolved = resolve(path)?;
         let mut pack = Self {

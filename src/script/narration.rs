@@ -9,70 +9,12 @@ use crate::rulebook::Rulebook;
 use crate::syntax::rules::{Code, is_reserved_in_scripts};
 
 /// Built-in functions that change neither their arguments nor any state.
-const HARMLESS: [&str; 62] = [
-    "abs",
-    "all",
-    "ceiling",
-    "clamp",
-    "contains",
-    "count",
-    "count_within",
-    "counted",
-    "divide_down",
-    "divide_nearest",
-    "divide_up",
-    "draws",
-    "drop_highest",
-    "drop_lowest",
-    "ends_with",
-    "entries",
-    "entry",
-    "faces",
-    "filter",
-    "find",
-    "flip",
-    "floor",
-    "given",
-    "has",
-    "highest",
-    "index_of",
-    "is_any",
-    "is_empty",
-    "join",
-    "keys",
-    "left",
-    "len",
-    "listed",
-    "lookup",
-    "lowest",
-    "map",
-    "mark",
-    "max",
-    "min",
-    "named",
-    "nth",
-    "only",
-    "pick",
-    "pool",
-    "reduce",
-    "roll",
-    "round",
-    "say",
-    "sheets",
-    "signed",
-    "some",
-    "starts_with",
-    "sub_string",
-    "sum",
-    "table",
-    "to_float",
-    "to_int",
-    "to_lower",
-    "to_string",
-    "to_upper",
-    "values",
-    "words",
-];
+const HARMLESS: &str = "abs all ceiling clamp contains count count_within counted divide_down divide_nearest divide_up \
+    draws drop_highest drop_lowest ends_with entries entry extract faces filter find flip floor get \
+    given has highest index_of is_any is_empty join keys left len listed lookup lowest map mark max \
+    min named nth only parse_float parse_int pick pool reduce roll round say sheet sheets sign \
+    signed some starts_with sub_string sum sum_within table to_float to_int to_lower to_string \
+    to_upper values without words";
 
 /// Methods that change only the list or text that they are called on.
 const LOCAL: [&str; 8] = ["append", "insert", "pop", "push", "remove", "reverse", "sort", "truncate"];
@@ -90,10 +32,7 @@ impl<'rules> Narration<'rules> {
         let mut callers: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
         let mut loud = Vec::new();
         for function in rules.functions.iter().map(|definition| &definition.function) {
-            function
-                .body
-                .identifiers()
-                .for_each(|(_, name)| _ = callers.entry(name).or_default().insert(function.name.as_str()));
+            function.body.identifiers().filter(|(index, _)| function.body.may_be_function(*index)).for_each(|(_, name)| _ = callers.entry(name).or_default().insert(function.name.as_str()));
             if !narration.is_quiet(&function.body, 0..function.body.tokens.len(), true) {
                 loud.push(function.name.as_str());
             }
@@ -113,10 +52,10 @@ impl<'rules> Narration<'rules> {
             "throw" | "this" | "call" | "Fn" => false,
             "return" | "break" | "continue" | "previous" => is_whole_function,
             name if !code.is_identifier(index) || is_reserved_in_scripts(name) => true,
-            name if self.quiet.get(name) == Some(&false) && (code.is_call(index) || !code.is_member(index)) => false,
+            name if self.quiet.get(name) == Some(&false) && code.may_be_function(index) => false,
             name if code.is_call(index) => {
                 self.quiet.contains_key(name) && !code.is_member(index)
-                    || HARMLESS.contains(&name)
+                    || HARMLESS.split(' ').any(|harmless| harmless == name)
                     || LOCAL.contains(&name) && code.is_member(index) && is_own_variable(index.wrapping_sub(2))
             }
             _ => true,

@@ -29,7 +29,12 @@ impl Code {
             && self.text(index) != "_"
     }
 
-    /// For the bracket at `open`, the index of its partner and how many arguments are between.
+    /// Called, or passed on by its name.
+pub(super) fn may_be_function(&self, index: usize) -> bool {
+self.is_call(index) || self.is_variable(index)
+}
+
+/// For the bracket at `open`, the index of its partner and how many arguments are between.
     pub(super) fn arguments(&self, open: usize) -> Option<(usize, usize)> {
         let (mut depth, mut commas, mut index) = (0, 0, open);
         while index < self.tokens.len() {

@@ -1,7 +1,17 @@
 //! Every integration test, in one binary so that it is linked once.
 
 mod campaigns;
+mod dice;
 mod docs;
+mod errors;
 mod games;
+mod handouts;
+mod layers;
+mod limits;
+mod lines;
+mod odds;
+mod oracles;
 mod prompt;
+mod properties;
 mod support;
+mod tables;

@@ -4,8 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use serde_json::Value;
-use spellwright::{Disk, Interpreter};
+use spellwright::{Answer, Disk, Interpreter, Method, Report};
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -99,5 +101,66 @@ impl Program {
             output: text(ran.stdout),
             errors: text(ran.stderr),
         }
+    }
+}
+
+#[track_caller]
+pub fn facts(interpreter: &mut Interpreter, line: &str) -> Value {
+    json(interpreter, line)["facts"].take()
+}
+
+/// The message of a line that has to fail.
+#[track_caller]
+pub fn failure(interpreter: &mut Interpreter, line: &str) -> String {
+    interpreter.run(line).map_or_else(|problem| problem.to_string(), |_| panic!("`{line}` worked"))
+}
+
+#[track_caller]
+pub fn with_rules(rules: &str) -> Interpreter {
+    let mut interpreter = interpreter();
+    interpreter.load_text("test.rules", rules).unwrap_or_else(|problem| panic!("{problem}"));
+    interpreter
+}
+
+/// The answer for each case of a query.
+#[track_caller]
+pub fn answers(interpreter: &mut Interpreter, line: &str) -> Vec<Answer> {
+    match interpreter.run(line).unwrap_or_else(|problem| panic!("`{line}` failed: {problem}")).pop() {
+        Some(Report::Odds(odds)) => odds.cases.into_iter().map(|case| case.answer).collect(),
+        other => panic!("`{line}` gave {other:?}"),
+    }
+}
+
+/// The answer to a query that has to be exact.
+#[track_caller]
+pub fn exact(interpreter: &mut Interpreter, line: &str) -> Answer {
+    let answer = answers(interpreter, line).remove(0);
+    assert_eq!(answer.method, Method::Exact, "{line}");
+    answer
+}
+
+#[track_caller]
+pub fn assert_near(found: f64, expected: f64, tolerance: f64) {
+    assert!((found - expected).abs() <= tolerance, "expected {expected}, found {found}");
+}
+
+/// Seeded choices for property tests.
+pub struct Choices(Xoshiro256PlusPlus);
+
+impl Choices {
+    pub fn new(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+
+    pub fn between(&mut self, least: i64, most: i64) -> i64 {
+        self.0.random_range(least..=most)
+    }
+
+    pub fn one_in(&mut self, odds: i64) -> bool {
+        self.between(1, odds) == 1
+    }
+
+    pub fn among<T: Clone>(&mut self, options: &[T]) -> T {
+        options[self.0.random_range(0..options.len())].clone()
     }
 }

@@ -68,7 +68,7 @@ impl Enumerator {
         }
         let options = options(self)?;
         self.budget.spend(options.outcomes.len())?;
-        self.path.branch(Rc::new(options))
+        self.path.branch(options)
     }
 
     pub(in crate::chance) fn total_as(

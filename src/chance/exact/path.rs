@@ -1,4 +1,4 @@
-use std::rc::Rc;
+
 
 use super::{Budget, Distribution, NEGLIGIBLE};
 use crate::chance::Supply;
@@ -7,12 +7,14 @@ use crate::syntax::{Cause, Result};
 
 /// A path this long may be an endless loop, and is given up once it is unlikely enough.
 const LONG_PATH: usize = 16;
+/// Once an explosion has been cut off, a branch this unlikely is left out with it.
+const NOT_WORTH_A_RUN: f64 = 1e-16;
 
 /// Walks every branch of some code by running it once for each, depth first. A run replays the
 /// choices of the last one, up to the one that changes.
 #[derive(Default)]
 pub struct Path {
-    choices: Vec<(Rc<Distribution>, usize)>,
+    choices: Vec<(Distribution, usize)>,
     depth: usize,
     /// The chance of the choices made so far in this run.
     pub chance: f64,
@@ -37,7 +39,11 @@ impl Path {
     }
 
     /// Makes a new choice. Later runs take its other options.
-    pub fn branch(&mut self, options: Rc<Distribution>) -> Result<i64> {
+    pub fn branch(&mut self, mut options: Distribution) -> Result<i64> {
+if self.left_out > 0.0 || options.left_out > 0.0 {
+let faint = options.outcomes.extract_if(.., |(_, chance)| *chance * self.chance < NOT_WORTH_A_RUN);
+options.left_out += faint.map(|(_, chance)| chance).sum::<f64>();
+}
         if options.outcomes.is_empty() || self.depth > LONG_PATH && self.chance < NEGLIGIBLE {
             self.left_out += self.chance;
             self.abandoned = true;
@@ -71,6 +77,6 @@ pub(super) struct EveryFace<'budget> {
 impl Supply for EveryFace<'_> {
     fn face(&mut self, die: &Die) -> Result<i64> {
         self.budget.spend(1)?;
-        self.path.replay().map_or_else(|| self.path.branch(Rc::new(Distribution::of_die(die)?)), Ok)
+        self.path.replay().map_or_else(|| self.path.branch(Distribution::of_die(die)?), Ok)
     }
 }

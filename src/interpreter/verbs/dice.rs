@@ -7,9 +7,9 @@ use crate::interpreter::query::{Asked, count};
 use crate::interpreter::request::Request;
 use crate::interpreter::{Interpreter, Page, Report};
 use crate::play::Action;
-use crate::rulebook::{Rulebook, TableRoll};
+use crate::rulebook::{Rulebook, Table, TableRoll};
 use crate::syntax::command::{Token, TokenKind, covered};
-use crate::syntax::{Limit, Name, Problem, Result, dice, parse_integer};
+use crate::syntax::{Limit, Name, Problem, Result, Span, dice, parse_integer};
 
 pub(super) const VERBS: [Verb; 6] = [
     Verb::new("roll", "DICE [rolled FACE…]", Reach::Play, Interpreter::play,
@@ -78,26 +78,41 @@ fn prepare_table(interpreter: &mut Interpreter, request: &Request<'_>) -> Result
     let table = &rules.tables[index];
     let (mut roll, mut rows) = (TableRoll { unique: true, wants_total: true, ..TableRoll::default() }, None);
     for token in arguments {
-        let literal = token.literal()?;
-        let text = literal.text();
-        let number = parse_integer(&text).transpose()?;
-        let name = if let TokenKind::Named(name, ..) = &token.kind { name.name.key() } else { "" };
-        let applied = match (name, number) {
-            ("draws", _) => count(&crate::syntax::Span::typed(&text), Limit::Repeats).map(|draws| roll.draws = draws).map_err(Problem::unplaced),
-            ("at", Some(number)) => table.rows_at(number).map(|found| (rows, roll.modifier) = (Some(found), number)).map(drop),
-            ("at", None) => table.row_named(&text).map(|row| (rows, roll.modifier) = (Some(vec![row]), row as i64 + 1)).map(drop),
-            ("modifier", Some(number)) => Ok(roll.modifier = number),
-            ("", Some(number)) if !token.text().starts_with(|first: char| first.is_ascii_digit()) || token.text().contains("..") => Ok(roll.modifier = number),
-            ("", Some(number)) => Err(Problem::invalid(format!("a bare {number} could mean several things")).helped(format!("write `+{number}` to add to the roll, `draws={number}` for so many rows, or `at={number}` for that row"))),
-            ("", None) if token.is("flip") => Ok(roll.flip = true),
-            ("", None) if token.is("repeats") => Ok(roll.unique = false),
-            ("" | "column", None) if !table.columns.is_empty() => table.column(&text).map(|column| roll.column = Some(column)),
-            _ => Err(Problem::unknown("option of `table`", if name.is_empty() { &text } else { name }, ["draws", "repeats", "flip", "at", "modifier"])),
-        };
-        applied.map_err(|problem| problem.at(&token.span))?;
+        table_option(table, token, &mut roll, &mut rows).map_err(|problem| problem.at(&token.span))?;
     }
     roll.unique &= roll.draws > 1;
     Ok(Action::Table { rules, table: index, roll, rows })
+}
+
+/// Applies one argument of `table`. With `at=`, `rows` are those looked up and the modifier is the key.
+fn table_option(table: &Table, token: &Token, roll: &mut TableRoll, rows: &mut Option<Vec<usize>>) -> Result<()> {
+    let text = token.literal()?.text();
+    let name = if let TokenKind::Named(name, ..) = &token.kind { name.name.key() } else { "" };
+    match (name, parse_integer(&text).transpose()?) {
+        ("draws", _) => roll.draws = count(&Span::typed(&text), Limit::Repeats).map_err(Problem::unplaced)?,
+        ("at", Some(number)) => (*rows, roll.modifier) = (Some(table.rows_at(number)?), number),
+        ("at", None) => {
+            let row = table.row_named(&text)?;
+            (*rows, roll.modifier) = (Some(vec![row]), row as i64 + 1);
+        }
+        ("", Some(number)) if token.text().bytes().all(|byte| byte.is_ascii_digit()) => {
+            return Err(Problem::invalid(format!("a bare {number} could mean several things")).helped(format!(
+                "write `+{number}` to add to the roll, `draws={number}` for so many rows, or `at={number}` for that row"
+            )));
+        }
+        ("" | "modifier", Some(number)) => roll.modifier = number,
+        ("", None) if token.is("flip") => roll.flip = true,
+        ("", None) if token.is("repeats") => roll.unique = false,
+        ("" | "column", None) if !table.columns.is_empty() => roll.column = Some(table.column(&text)?),
+        _ => {
+            return Err(Problem::unknown(
+                "option of `table`",
+                if name.is_empty() { &text } else { name },
+                ["draws", "repeats", "flip", "at", "modifier"],
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn odds(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {

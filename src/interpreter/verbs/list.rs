@@ -7,7 +7,9 @@ use crate::interpreter::{Block, Interpreter, Page, Report};
 use crate::rulebook::{Entry, Purpose, Rulebook, Shape, Type, Value};
 use crate::syntax::{Name, NameMap, Problem, Result, counted};
 
-const TOPICS: [(&str, fn(&mut Page, &Rulebook)); 5] =
+type Lister = fn(&mut Page, &Rulebook);
+
+const TOPICS: [(&str, Lister); 5] =
     [("commands", commands), ("tables", tables), ("settings", settings), ("functions", functions), ("sheets", sheets)];
 
 pub(super) fn list(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {

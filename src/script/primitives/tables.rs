@@ -34,13 +34,17 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
 
 /// A cell, or a map of cells by column. A cell that is only a number is that number.
 fn row_value(table: &Table, cells: Vec<String>) -> Dynamic {
-    let mut cells = cells
-        .into_iter()
-        .map(|cell| parse_integer(&cell).and_then(Result::ok).map_or_else(|| cell.into(), Dynamic::from));
+    let mut cells = cells.into_iter().map(cell_value);
     if table.columns.is_empty() {
         return cells.next().unwrap_or_default();
     }
     table.columns.iter().map(|column| column.identifier().into()).zip(cells).collect::<Map>().into()
+}
+
+fn cell_value(cell: String) -> Dynamic {
+let is_decimal = cell.split_once('.').is_some_and(|(whole, part)| parse_integer(whole).and(parse_integer(part)).is_some());
+let decimal = || cell.parse::<f64>().ok().filter(|_| is_decimal).map(Dynamic::from);
+parse_integer(&cell).and_then(Result::ok).map(Dynamic::from).or_else(decimal).unwrap_or_else(|| cell.into())
 }
 
 impl Stage {

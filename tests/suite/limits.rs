@@ -1,0 +1,159 @@
+//! Whatever a stranger's file or line does, it ends in a clear error and the next line works.
+//! Each case runs in a process of its own, which the system stops if it takes too much.
+
+use crate::support::{Program, Ran};
+
+/// Far above the stated limits, so that a slow machine or a debug build does not trip it.
+const PROCESSOR_SECONDS: u32 = 60;
+const MEMORY_KILOBYTES: u64 = 256_000;
+
+fn run_capped(program: &Program, input: &str) -> Ran {
+    program.write("input", format!("{input}\nroll 41+1\n"));
+    let script = format!("ulimit -t {PROCESSOR_SECONDS}; ulimit -v 4000000; exec \"$0\" < input");
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_spellwright")]).current_dir(program.folder.path());
+    let ran = shell.env("SPELLWRIGHT_HOME", program.folder.path().join("home")).output().unwrap();
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).split_whitespace().collect::<Vec<_>>().join(" ");
+    let ran = Ran { status: ran.status.code().unwrap_or(-1), output: text(&ran.stdout), errors: text(&ran.stderr) };
+    assert!(
+        ran.status == 1 && ran.output.ends_with("= 42"),
+        "{}: status {}, {}",
+        &input[..input.floor_char_boundary(200)],
+        ran.status,
+        ran.errors
+    );
+    // The most that any finished child of this process has held, in kilobytes on Linux.
+    #[cfg(target_os = "linux")]
+    assert!(
+        (nix::sys::resource::getrusage(nix::sys::resource::UsageWho::RUSAGE_CHILDREN).unwrap().max_rss() as u64)
+            < MEMORY_KILOBYTES,
+        "{input}"
+    );
+    ran
+}
+
+#[test]
+fn a_line_past_a_limit_names_it() {
+    let cases = [
+        ("roll 999999999d6".to_owned(), "100,000 dice"),
+        ("odds 999999999d6".to_owned(), "100,000 dice"),
+        ("roll (100000d6)d6".to_owned(), "100,000 dice"),
+        ("roll 1d1!".to_owned(), "never stop"),
+        ("roll d1000000000!>1".to_owned(), "50,000 explosions"),
+        ("roll d99999999999".to_owned(), "sides"),
+        ("roll d{1..999999999}".to_owned(), "listed faces"),
+        ("roll 9999x d6".to_owned(), "1,000 repeats"),
+        ("(".repeat(100_000), "10,000 bytes in a line"),
+        ("(".repeat(5_000), "32 levels"),
+        (format!("odds d6 for {}", "(".repeat(5_000)), "32 levels"),
+        (format!("odds d6 for {}", "{".repeat(5_000)), "32 levels"),
+        ("odds d6 for loop {}".to_owned(), "script steps"),
+        ("odds d6 times 99999999".to_owned(), "repeats of a command"),
+        ("simulate 99999999999 d6".to_owned(), "samples"),
+        ("odds oppose frog potency=0..999 against=0..999".to_owned(), "cases in a sweep"),
+        ("simulate 1000000 d1000000000".to_owned(), "different outcomes"),
+    ];
+    for (line, words) in cases {
+        let ran = run_capped(&Program::new(), &line);
+        assert!(ran.errors.contains(words), "{}", ran.errors);
+    }
+}
+
+#[test]
+fn a_runaway_script_is_stopped_in_play_in_odds_and_in_check() {
+    let cases = [
+        ("loop {}", "script steps"),
+        ("fall(who, args)", "calls within calls"),
+        ("let s = \"x\"; loop { s += s; }", "bytes of text"),
+        ("let s = \"x\"; s.pad(7000, 'x'); s.replace(\"x\", s);", "limit"),
+        ("let a = [1]; loop { a += a; }", "items in a list"),
+        ("let a = []; loop { a = [a]; }", "limit"),
+        ("let a = []; a.pad(2000000000, 0);", "items in a list"),
+        ("let a = []; a.pad(1900, 1); loop { a.sort(); a.reverse(); }", "limit"),
+        (
+            "let s = \"x\"; s.pad(7900, 'x'); let m = #{}; let n = 0; loop { n += 1; m[s + n] = 1; let copy = m; }",
+            "limit",
+        ),
+        ("let f = || 1; loop { let g = f; f = || g.call(); }", "limit"),
+        ("loop { [1].map(|x| { loop {} }); }", "script steps"),
+        ("[1, 1].dedup(|a, b| { loop {} });", "not available"),
+        ("let a = [2, 1]; a.sort(|a, b| { loop {} });", "script steps"),
+        ("#{ a: 1 }.to_json()", "not available"),
+        ("let s = \"x\"; s.pad(7000, 'x'); who.n = s;", "a whole number"),
+        ("loop { pool(2000, 6); }", "limit"),
+        ("let p = pool(1, 6); loop { p = p + p; }", "items in a list"),
+        ("9223372036854775807 + 1", "too large"),
+        ("1 % 0", "divides by zero"),
+    ];
+    for (body, words) in cases {
+        let program = Program::new();
+        program.write("g.rules", format!("game g\nsheet s {{ n: number }}\ncommand fall {{}}\nfn fall(who, args) {{ who.n += 1; {body} }}\ntest \"t\" {{\n> fall\nexpect true\n}}"));
+        let ran = run_capped(&program, "load g.rules\nfall g\nodds fall g\ncheck g.rules\nsheet g");
+        assert!(ran.errors.matches(words).count() >= 3 && ran.output.contains("n 0"), "{body}: {}", ran.errors);
+    }
+}
+
+#[test]
+fn a_script_cannot_reach_outside_or_catch_its_limits() {
+    for body in [
+        "sleep(99)",
+        "exit()",
+        "timestamp()",
+        "eval(\"1\")",
+        "import \"/etc/passwd\";",
+        "try { loop {} } catch {}",
+        "Fn(\"x\").curry(1)",
+        "parse_json(\"{}\")",
+    ] {
+        let program = Program::new();
+        program.write("g.rules", format!("game g\ncommand fall {{}}\nfn fall(who, args) {{ {body} }}"));
+        assert!(run_capped(&program, "load g.rules").errors.contains("g.rules:3:"), "{body}");
+    }
+}
+
+#[test]
+fn a_file_past_a_limit_names_it() {
+    let doubling: String =
+        (0..40).map(|level| format!("table t{level} {{\n- {{table t{0}}}{{table t{0}}}\n}}\n", level + 1)).collect();
+    let cases = [
+        ("x".repeat(8_000_001), "bytes in a file"),
+        (format!("table t {{\n{}}}", "- a\n".repeat(1_000_000)), "rows, values and script words"),
+        (format!("extends frog\nfn potency(dice) {}", "{".repeat(100_000)), "32 levels"),
+        (format!("extends frog\nfn potency(dice) {{ {} }}", "(".repeat(50_000)), "32 levels"),
+        (format!("extends frog\nfn potency(dice) {{ {} }}", "a(".repeat(25_000)), "32 levels"),
+        (format!("extends frog\nset starting_power = {}", "[".repeat(100_000)), "32 levels"),
+        (format!("extends frog\nfn potency(dice) {{ {} }}", "1;".repeat(200_000)), "bytes in one declaration"),
+        (
+            format!("extends frog\nfn potency(dice) {{ const a = [1]; {} a.len() }}", "const a = a + a;".repeat(60)),
+            "items in a list",
+        ),
+        ("table t0 {\n- {table t0}\n}".to_owned(), "never finish"),
+        (format!("{doubling}table t40 {{\n- leaf\n}}"), "keeps leading to more rolls"),
+    ];
+    for (rules, words) in cases {
+        let program = Program::new();
+        program.write("a.rules", &rules);
+        let ran = run_capped(&program, "load a.rules\ntable t0\ncast frog conjuration");
+        assert!(
+            ran.errors.contains(words) && ran.errors.len() < 100_000,
+            "{}: {}",
+            &rules[..30.min(rules.len())],
+            &ran.errors[..ran.errors.floor_char_boundary(600)]
+        );
+    }
+}
+
+#[test]
+fn control_characters_never_reach_the_terminal() {
+    let program = Program::new();
+    program.write("a.rules", "extends frog\ntable t \"\x1b[2J\" {\n- \x1b]0;x\x07\u{9b}\n}\nfn after_cast(who, spell) { say(\"\\x1b[31m\\u009b\"); throw \"\\x1b[2J\"; }\nfn path_award(who) { say(\"\\x1b[31m\\u009b\"); 1 }");
+    let lines = "load a.rules\ntable frog t\nshow frog t\nbook frog\nexport table frog t csv\ncast frog conjuration\ntrigger frog\nnew frog \"a\x1b[1m\" random\nparty\n\x1b[2J\nload \x1b[2J\nnote \x1b[2J\njournal\n";
+    for format in [&[][..], &["--json"]] {
+        let ran = program.pipe(format, lines);
+        assert!(
+            ran.output.contains('\u{fffd}')
+                && !(ran.output + ran.errors.as_str())
+                    .contains(|character: char| character.is_control() && character != '\n')
+        );
+    }
+}

@@ -1,0 +1,325 @@
+//! Seeded searches for faults.
+
+use spellwright::{Block, Interpreter, Method, Report, Value};
+
+use crate::oracles::random_notation;
+use crate::support::{Choices, answers, facts, files_in, interpreter, json};
+
+fn games() -> Vec<String> {
+    facts(&mut interpreter(), "list games")["names"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|name| name.as_str().unwrap().to_owned())
+        .collect()
+}
+
+fn rules_of(game: &str) -> String {
+    files_in(&format!("rulesets/{game}"), "rules").iter().map(|path| std::fs::read_to_string(path).unwrap()).collect()
+}
+
+/// Cuts, copies and swaps bits of a valid text.
+fn mangled(text: &str, choices: &mut Choices) -> String {
+    let mut characters: Vec<char> = text.chars().collect();
+    for _ in 0..choices.between(1, 3) {
+        let at = choices.between(0, characters.len() as i64) as usize;
+        let end = (at + choices.between(0, 3) as usize).min(characters.len());
+        let piece = choices.among(&[
+            "",
+            "{",
+            "}",
+            "(",
+            "\"",
+            "“",
+            "\\",
+            "`",
+            "-",
+            "0",
+            "99999999999999999999",
+            "d",
+            "!",
+            "|",
+            ",",
+            "\n",
+            " ",
+            "é",
+            "..",
+            ";",
+            "=",
+            "#",
+            "/",
+            "x",
+        ]);
+        characters.splice(at..end, piece.chars());
+    }
+    characters.into_iter().collect()
+}
+
+#[test]
+fn no_line_panics_and_one_that_fails_changes_nothing() {
+    let scene = std::fs::read_to_string(crate::support::root().join("examples/play/frog.txt")).unwrap();
+    let others = [
+        "4d6kh3+2[x] rolled 1 2 3 4",
+        "{d8,2d6!}kh1 >= ceil(7/2)",
+        "table hat colour draws=2",
+        "odds d4 times 2 for sum(total), steps",
+        "edit Hob +1power; set cantrips=none; 3d6",
+    ];
+    let lines: Vec<&str> = scene.lines().chain(others).collect();
+    let (mut choices, mut played, mut mirror) = (Choices::new(4), interpreter(), interpreter());
+    let mut failures = 0;
+    for _ in 0..2_000 {
+        let line = format!("{}; {}", choices.among(&lines), mangled(choices.among(&lines), &mut choices));
+        // The mirror sees only the lines that work, so any trace of a failure sets the two apart.
+        match played.run(&line) {
+            Ok(reports) => assert_eq!(reports, mirror.run(&line).unwrap(), "{line}"),
+            Err(problem) => failures += usize::from(!problem.to_text(Default::default()).is_empty()),
+        }
+    }
+    assert!((500..1_900).contains(&failures), "{failures}");
+}
+
+#[test]
+fn no_rules_file_panics() {
+    let samples: Vec<String> = [files_in("examples/games", "rules"), files_in("tests/mistakes", "rules")]
+        .concat()
+        .iter()
+        .map(|path| std::fs::read_to_string(path).unwrap().replace("extends frog", "game g"))
+        .collect();
+    let (mut choices, mut interpreter) = (Choices::new(5), interpreter());
+    let mut messages = 0;
+    for _ in 0..600 {
+        let rules = mangled(&choices.among(&samples), &mut choices);
+        messages += interpreter
+            .load_text("a.rules", &rules)
+            .err()
+            .map_or(0, |problem| problem.to_text(Default::default()).matches("error").count());
+    }
+    assert!(messages > 300);
+}
+
+#[test]
+fn printed_notation_reads_back_as_itself() {
+    let mut choices = Choices::new(6);
+    let spellings = [
+        "4D6k3",
+        "d6x",
+        "2d6xo",
+        "d6r",
+        "d6r1r2cs>4",
+        "3d6x2<3",
+        "3d6r1=1",
+        "5d6!cs>4f1",
+        "d(66)",
+        "d66",
+        "d6x10",
+        "4dFsd",
+        "4d6s dl1",
+        "d{1,1,2}u",
+        "max(d8,-d6)[a]",
+        "3d6cf",
+        "3d6<>2",
+        "(d2)d(d4)",
+    ];
+    let random = (0..60).map(|round| random_notation(&mut choices, round % 2).0);
+    for text in spellings.into_iter().map(str::to_owned).chain(random) {
+        let first = json(&mut interpreter(), &format!("roll {text}"));
+        assert_eq!(
+            json(&mut interpreter(), &format!("roll {}", first["dice"][0]["notation"].as_str().unwrap())),
+            first,
+            "{text}"
+        );
+    }
+}
+
+/// The faces come from a separate implementation of xoshiro256++, seeded by SplitMix64.
+#[test]
+fn a_seed_gives_the_same_dice_in_every_release() {
+    let mut interpreter = Interpreter::builder().seed(42).build();
+    assert_eq!(
+        json(&mut interpreter, "8d6 + 2d20 + d1000000")["dice"][0]["faces"],
+        serde_json::json!([3, 2, 2, 5, 2, 3, 2, 2, 19, 1, 701136])
+    );
+}
+
+#[test]
+fn the_dice_pass_a_chi_squared_test() {
+    // Each limit is the 99.9th percentile for the number of outcomes, less one.
+    for (dice, outcomes, limit) in
+        [("d6", 6, 20.5), ("d20", 20, 43.8), ("d66", 36, 66.6), ("d6*10+d6", 36, 66.6), ("(d2000+99)/100", 20, 43.8)]
+    {
+        let sampled =
+            answers(&mut interpreter(), &format!("simulate 100000 {dice}")).remove(0).tallies.remove(0).outcomes;
+        let statistic: f64 =
+            sampled.iter().map(|(_, share)| 1e5 * outcomes as f64 * (share - 1.0 / outcomes as f64).powi(2)).sum();
+        assert!(sampled.len() == outcomes && statistic < limit, "{dice}: {statistic}");
+    }
+}
+
+/// Replays each game's own tests, and at the first use of each command that throws dice holds its
+/// exact odds against sampled play.
+#[test]
+fn exact_odds_agree_with_play_for_every_command() {
+    const PLAYS: f64 = 300.0;
+    for game in games() {
+        let mut untried: Vec<String> =
+            serde_json::from_value(facts(&mut interpreter(), &format!("list {game} commands"))["names"].take())
+                .unwrap();
+        let mut diceless = Vec::new();
+        for test in rules_of(&game).split("\ntest ").skip(1) {
+            let (mut table, mut before) = (interpreter(), vec![format!("use {game}")]);
+            table.run(&before[0]).unwrap();
+            for line in test
+                .lines()
+                .filter_map(|line| line.trim().strip_prefix("> "))
+                .filter(|line| !line.starts_with("odds"))
+                .flat_map(|line| line.split("; "))
+            {
+                let Ok(reports) = table.run(line) else { continue };
+                let verb = untried.iter().position(|verb| line.split(' ').next() == Some(verb));
+                match (verb, &reports[0]) {
+                    (Some(verb), Report::Played(outcome)) if outcome.dice.is_empty() => {
+                        diceless.push(untried[verb].clone())
+                    }
+                    (Some(verb), _) => {
+                        untried.remove(verb);
+                        let mut fresh = interpreter();
+                        before.iter().for_each(|line| drop(fresh.run(line).unwrap()));
+                        assert_odds_match_play(&mut fresh, line.split(" rolled").next().unwrap(), PLAYS);
+                    }
+                    _ => {}
+                }
+                before.push(line.to_owned());
+            }
+        }
+        untried.retain(|verb| !diceless.contains(verb));
+        assert_eq!(untried, [""; 0], "{game} has commands that no test plays");
+    }
+}
+
+fn assert_odds_match_play(interpreter: &mut Interpreter, command: &str, plays: f64) {
+    let sampled = answers(interpreter, &format!("simulate {plays} {command}")).remove(0);
+    // Four rolls on d66 tables have too many outcomes together, so text is left aside.
+    let is_figure = |tally: &&spellwright::Tally| {
+        tally.outcomes.iter().all(|(value, _)| !matches!(value, Value::Text(_) | Value::List(_)))
+            || tally.outcomes.len() < 8
+    };
+    let names: Vec<&str> = sampled.tallies.iter().filter(is_figure).map(|tally| tally.name.as_str()).collect();
+    if names.is_empty() {
+        return;
+    }
+    let exact = answers(interpreter, &format!("odds {command} for {}", names.join(", "))).remove(0);
+    assert_eq!(exact.method, Method::Exact, "{command}");
+    for tally in &exact.tallies {
+        let played = sampled.tally(&tally.name).unwrap();
+        for (value, _) in tally.outcomes.iter().chain(&played.outcomes) {
+            let (chance, share) = (tally.chance_of(value), played.chance_of(value));
+            let allowed = 5.0 * (chance * (1.0 - chance).max(0.0) / plays).sqrt() + 2.0 / plays;
+            assert!(
+                chance > 0.0 && (chance - share).abs() <= allowed,
+                "{command}: {} is {value} with {chance}, and was with {share}",
+                tally.name
+            );
+        }
+    }
+}
+
+/// A random value for a parameter, going by what its help says that it takes.
+fn random_argument(name: &str, help: &str, names: &[String], table: &mut Interpreter, choices: &mut Choices) -> String {
+    let takes = help
+        .strip_suffix(')')
+        .and_then(|help| help.rsplit_once('('))
+        .map_or("", |(_, takes)| takes.split("; ").next().unwrap());
+    let numbers: Vec<i64> = takes.split([' ', ',']).filter_map(|word| word.parse().ok()).collect();
+    let mut value = || match &numbers[..] {
+        _ if takes.contains("name of any") => {
+            let entries = table
+                .run(&format!("list {}", takes.rsplit(' ').next().unwrap()))
+                .ok()
+                .map(|reports| reports[0].to_json());
+            let entries = entries.and_then(|listed| {
+                serde_json::from_value(
+                    serde_json::from_str::<serde_json::Value>(&listed).ok()?["facts"]["names"].take(),
+                )
+                .ok()
+            });
+            format!("\"{}\"", choices.among(&entries.unwrap_or_else(|| names.to_vec())))
+        }
+        [least, most] if takes.contains("whole number") => if choices.one_in(8) {
+            *most
+        } else {
+            choices.between(*least.max(&-3).min(most), *most.min(&(least.max(&0) + 6)))
+        }
+        .to_string(),
+        _ if takes.contains("number") => {
+            choices.between(numbers.first().copied().unwrap_or(-2), numbers.first().unwrap_or(&0) + 8).to_string()
+        }
+        _ if takes.contains("dice such") => "2d6".to_owned(),
+        _ if takes.contains(" or ") => format!(
+            "\"{}\"",
+            choices.among(
+                &takes
+                    .trim_start_matches("any of ")
+                    .trim_start_matches("a list, each item ")
+                    .replace(" or ", ", ")
+                    .split(", ")
+                    .collect::<Vec<_>>()
+            )
+        ),
+        _ => format!("\"{}\"", choices.among(&["a goose", "rope", ""])),
+    };
+    match takes {
+        _ if takes.starts_with("any of") || takes.starts_with("a list") => format!("{name}={},{}", value(), value()),
+        _ if takes.is_empty() || takes.ends_with("unless given") => name.to_owned(),
+        _ => format!("{name}={}", value()),
+    }
+}
+
+/// Each game's scene sets the table, and random commands follow. Writes are checked against their
+/// types, so a sheet that left its bounds would be a script error too.
+#[test]
+fn random_play_meets_no_script_error() {
+    for game in games() {
+        let (mut table, mut choices) = (interpreter(), Choices::new(7));
+        let scene = std::fs::read_to_string(crate::support::root().join(format!("examples/play/{game}.txt"))).unwrap();
+        let commands: Vec<String> =
+            serde_json::from_value(facts(&mut table, &format!("list {game} commands"))["names"].take()).unwrap();
+        let (mut names, mut played) = (Vec::new(), 0);
+        for turn in 0..2_000 {
+            if turn % 250 == 0 {
+                table = Interpreter::builder().seed(turn).files(spellwright::Disk).build();
+                scene
+                    .lines()
+                    .filter(|line| line.starts_with("new") || line.starts_with("load"))
+                    .for_each(|line| drop(table.run(line).unwrap()));
+                table.run(&format!("use {game}; as nobody")).unwrap();
+                names = serde_json::from_value(facts(&mut table, "party")["names"].take()).unwrap();
+            }
+            let command = choices.among(&commands);
+            let Report::Page(help) = table.run(&format!("help {game} {command}")).unwrap().remove(0) else { panic!() };
+            let usage = help
+                .blocks
+                .iter()
+                .find_map(|block| if let Block::Code(usage) = block { Some(usage.clone()) } else { None })
+                .unwrap();
+            let mut line = format!("{command} {game}");
+            for row in
+                help.blocks.iter().flat_map(|block| if let Block::Grid { rows, .. } = block { &rows[..] } else { &[] })
+            {
+                if usage.split(' ').any(|word| word == row[0].to_uppercase()) || choices.one_in(6) {
+                    line = format!("{line} {}", random_argument(&row[0], &row[1], &names, &mut table, &mut choices));
+                }
+            }
+            if !choices.one_in(5) {
+                line = format!("{line} as {}", choices.among(&names));
+            }
+            match table.run(&line) {
+                Ok(_) => played += 1,
+                Err(problem) => {
+                    assert!(!problem.to_string().starts_with(&format!("{game}/")), "`{line}` gave {problem}")
+                }
+            }
+        }
+        assert!(played > 400, "only {played} lines of {game} were legal");
+    }
+}
