@@ -10,7 +10,7 @@ use crate::rulebook::{Field, Rulebook, Shape, Type};
 use crate::script::{Call, Context};
 use crate::state::Holder;
 use crate::syntax::rules::Role;
-use crate::syntax::{Problem, Result};
+use crate::syntax::{Problem, Result, Word};
 
 impl Interpreter {
     /// Adds to the world whatever the action needs that is not there yet, such as a new sheet.
@@ -72,7 +72,11 @@ impl Interpreter {
                 .ok_or_else(|| missing(&rules, shape, field))
         };
         let arguments = shape.fields.values().enumerate().map(argument).collect::<Result<_>>()?;
-        let given = bound.0.iter().map(|edit| fields[edit.field].name.clone()).collect();
+        let given = bound
+            .0
+            .iter()
+            .map(|edit| Word { name: fields[edit.field].name.clone(), span: edit.span.clone() })
+            .collect();
         Ok(Arc::new(Call {
             context,
             role,

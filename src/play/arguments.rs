@@ -105,12 +105,18 @@ pub fn bind(fields: &[&Field], tokens: &[Token], owner: &str, checker: &Checker<
         let flag = position(&token.word().name)
             .filter(|&index| *fields[index].declared.required() == Type::Flag && !token.is_quoted());
         // A word that no other field takes goes on with a list that a word began.
-let extends = || {
-let list = bound.0.last().filter(|last| !last.span.text().contains('=') && fields[last.field].declared.is_list())?;
-let is_text = *fields[list.field].declared.item() == Type::Text;
-Some((list.field, checker.read(&fields[list.field].declared, literal).ok().filter(|_| token.is_quoted() || !is_text)?))
-};
-let accepts = |(index, field): (usize, &&Field)| {
+        let extends = || {
+            let list = bound
+                .0
+                .last()
+                .filter(|last| !last.span.text().contains('=') && fields[last.field].declared.is_list())?;
+            let is_text = *fields[list.field].declared.item() == Type::Text;
+            Some((
+                list.field,
+                checker.read(&fields[list.field].declared, literal).ok().filter(|_| token.is_quoted() || !is_text)?,
+            ))
+        };
+        let accepts = |(index, field): (usize, &&Field)| {
             let is_open = !bound.gives(index)
                 && *field.declared.item() != Type::Flag
                 && (token.is_quoted() || *field.declared.item() != Type::Text);
@@ -119,10 +125,12 @@ let accepts = |(index, field): (usize, &&Field)| {
         };
         let (field, value) = flag
             .map(|index| (index, Value::Flag(true)))
-            .or_else(|| fields.iter().enumerate().find_map(accepts)).or_else(extends)
+            .or_else(|| fields.iter().enumerate().find_map(accepts))
+            .or_else(extends)
             .ok_or_else(|| stray(fields, &bound, token, owner, checker))?;
-        let operator = if bound.gives(field) && fields[field].declared.is_list() { Operator::Add } else { Operator::Set };
-bound.0.push(Edit { field, operator, value, span: token.span.clone() });
+        let operator =
+            if bound.gives(field) && fields[field].declared.is_list() { Operator::Add } else { Operator::Set };
+        bound.0.push(Edit { field, operator, value, span: token.span.clone() });
     }
     // A value is set before anything is added to it, wherever each stands in the line.
     bound.0.sort_by_key(|edit| edit.operator != Operator::Set);

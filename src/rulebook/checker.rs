@@ -74,21 +74,21 @@ impl<'rules> Checker<'rules> {
             (Type::Flag, _) if is_word(&["yes", "true", "on", "y"]) => Value::Flag(true),
             (Type::Flag, _) if is_word(&["no", "false", "off", "n"]) => Value::Flag(false),
             (Type::Entry(kind), _) => Value::text(self.full_name(*kind, &text).unwrap_or(&text)),
-_ => Value::text(&text),
+            _ => Value::text(&text),
         };
         self.fit(declared, value)
     }
 
     /// The one entry whose name begins with these two or more whole words, if none is called just that.
-fn full_name(&self, kind: usize, start: &str) -> Option<&'rules str> {
-let entries = &self.rules.entries[kind];
-let start = Some(Name::new(start)).filter(|start| !entries.contains_key(start))?;
-let begins = |name: &&str| name.match_indices(' ').skip(1).any(|(end, _)| start.matches(&name[..end]));
-let mut longer = entries.keys().map(Name::as_str).filter(begins);
-longer.next().filter(|_| longer.next().is_none())
-}
+    fn full_name(&self, kind: usize, start: &str) -> Option<&'rules str> {
+        let entries = &self.rules.entries[kind];
+        let start = Some(Name::new(start)).filter(|start| !entries.contains_key(start))?;
+        let begins = |name: &&str| name.match_indices(' ').skip(1).any(|(end, _)| start.matches(&name[..end]));
+        let mut longer = entries.keys().map(Name::as_str).filter(begins);
+        longer.next().filter(|_| longer.next().is_none())
+    }
 
-/// A value for each of the shape's fields, in order: the one written, or else the default.
+    /// A value for each of the shape's fields, in order: the one written, or else the default.
     pub fn read_fields(&self, shape: &Shape, pairs: &[(Word, Literal)]) -> Result<Vec<Value>> {
         let mut values: Vec<Option<Value>> = shape.fields.values().map(|field| field.default.clone()).collect();
         let mut problems = Vec::new();

@@ -99,7 +99,7 @@ impl Generated {
         if !is_copy {
             return Some(span.clone());
         }
-        let rest = span.at((span.start + offset - start).min(span.end)..span.end);
+        let rest = span.at((span.start + offset - start).min(span.end)..span.end).trimmed();
         let word = rest
             .text()
             .find(|character: char| !character.is_alphanumeric() && character != '_')

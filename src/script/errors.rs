@@ -3,7 +3,7 @@
 use rhai::{EvalAltResult, LexError, ParseError, ParseErrorType};
 
 use super::assemble::Generated;
-use crate::syntax::{Cause, Limit, Problem, listed};
+use crate::syntax::{Cause, Limit, Problem, listed, nearest};
 
 fn placed(problem: Problem, generated: &Generated, position: rhai::Position) -> Problem {
     generated.place(position).into_iter().fold(problem, |problem, place| problem.at(&place))
@@ -11,7 +11,8 @@ fn placed(problem: Problem, generated: &Generated, position: rhai::Position) -> 
 
 pub(super) fn compiling(ParseError(kind, position): ParseError, generated: &Generated) -> Problem {
     use ParseErrorType as Kind;
-    let found = generated.place(position).map_or("the end".to_owned(), |place| format!("`{}`", place.text()));
+    let word = generated.place(position).filter(|place| !place.text().is_empty());
+    let found = word.map_or("the end".to_owned(), |place| format!("`{}`", place.text()));
     let reserved =
         |word: &str| Problem::invalid(format!("`{word}` is a reserved word in scripts")).helped("choose another name");
     let problem = match *kind {
@@ -100,7 +101,11 @@ pub(super) fn running(error: &EvalAltResult, own: Option<Problem>, generated: &G
         }
         Error::ErrorVariableNotFound(name, _) => Problem::unknown("variable", name, [""; 0])
             .helped("a variable lasts from its `let` to the end of its braces"),
-        Error::ErrorPropertyNotFound(name, _) => Problem::unknown("field", name, [""; 0]),
+        Error::ErrorPropertyNotFound(name, _) => {
+            // The map is gone by now, but its keys are among those that the scripts write.
+            let keys = generated.text.split(':').filter_map(|before| before.rsplit([' ', '{', ',']).next());
+            Problem::unknown("field", name, nearest(name, keys.filter(|key| key != name)))
+        }
         Error::ErrorIndexNotFound(index, _) => Problem::unknown("field", &index.to_string(), [""; 0]),
         Error::ErrorMismatchDataType(wanted, found, _) | Error::ErrorMismatchOutputType(wanted, found, _) => {
             Problem::unexpected(type_in_words(wanted), type_in_words(found))

@@ -8,7 +8,7 @@ use super::assemble::by_name;
 use super::primitives::{GLOBALS, PRIMITIVES};
 use crate::rulebook::{Definition, Rulebook, Shape};
 use crate::syntax::rules::{Code, TokenKind, is_reserved_in_scripts};
-use crate::syntax::{Problem, Result, Word, counted, nearest};
+use crate::syntax::{MOST_PROBLEMS, Problem, Result, Word, counted, nearest};
 
 /// Each built-in function's name, with a bit for each number of arguments that it takes.
 pub(super) type Natives = FxHashMap<String, u32>;
@@ -32,7 +32,7 @@ pub(super) fn check(rules: &Rulebook, natives: &Natives) -> Vec<Problem> {
             let (function, code) = (&definition.function, &definition.function.body);
             problems.extend(lint.check_heading(definition, definitions[0]).err());
             let declared = code.declared();
-            for (index, name) in code.identifiers().take_while(|_| problems.len() < 100).collect::<Vec<_>>() {
+            for (index, name) in code.identifiers().take_while(|_| problems.len() < MOST_PROBLEMS).collect::<Vec<_>>() {
                 let is_local = || {
                     declared.binary_search(&name).is_ok()
                         || function.parameters.iter().any(|parameter| parameter.as_str() == name)
@@ -56,14 +56,17 @@ pub(super) fn check(rules: &Rulebook, natives: &Natives) -> Vec<Problem> {
                     Ok(())
                 };
                 problems.extend(
-                    checked.err().filter(|_| problems.len() < 100).map(|problem| problem.at(&code.place(index))),
+                    checked
+                        .err()
+                        .filter(|_| problems.len() < MOST_PROBLEMS)
+                        .map(|problem| problem.at(&code.place(index))),
                 );
             }
         }
     }
     let idle =
         lint.chains.iter().filter(|(name, _)| !called.contains(*name) && !lint.entry_points.contains_key(**name));
-    problems.extend(idle.take(100).map(|(name, definitions)| {
+    problems.extend(idle.take(MOST_PROBLEMS).map(|(name, definitions)| {
         let problem =
             Problem::invalid(format!("`{name}` overrides nothing and is never called, so it would do nothing"))
                 .at(&definitions[0].function.name.span);

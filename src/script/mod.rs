@@ -22,7 +22,7 @@ pub use stage::{Assumption, Call, Player, Question, Said, Stage};
 
 use crate::chance::Chance;
 use crate::rulebook::{Fields, Rulebook, Value};
-use crate::syntax::{Problem, Result};
+use crate::syntax::{MOST_PROBLEMS, Problem, Result};
 use sandbox::{Host, Program, Sandbox};
 
 /// The stack that a script may need, in deep calls and in dropping long chains of closures.
@@ -65,7 +65,7 @@ impl Scripts {
                 .functions
                 .iter()
                 .filter_map(|definition| self.sandbox().compile_alone(&definition.function).err());
-            problems.extend(each.take(100));
+            problems.extend(each.take(MOST_PROBLEMS));
             problems.extend(problems.is_empty().then_some(problem));
         }
         problems

@@ -32,7 +32,11 @@ impl<'rules> Narration<'rules> {
         let mut callers: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
         let mut loud = Vec::new();
         for function in rules.functions.iter().map(|definition| &definition.function) {
-            function.body.identifiers().filter(|(index, _)| function.body.may_be_function(*index)).for_each(|(_, name)| _ = callers.entry(name).or_default().insert(function.name.as_str()));
+            function
+                .body
+                .identifiers()
+                .filter(|(index, _)| function.body.may_be_function(*index))
+                .for_each(|(_, name)| _ = callers.entry(name).or_default().insert(function.name.as_str()));
             if !narration.is_quiet(&function.body, 0..function.body.tokens.len(), true) {
                 loud.push(function.name.as_str());
             }

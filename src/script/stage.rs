@@ -12,7 +12,7 @@ use crate::rulebook::{EntryId, Rulebook, Shape, Type, Value};
 use crate::state::Draft;
 use crate::syntax::dice::{self, Notation};
 use crate::syntax::rules::Role;
-use crate::syntax::{Limit, Name, Problem, Result, Span};
+use crate::syntax::{Limit, Name, Problem, Result, Span, Word};
 
 /// Someone at the table who can be asked, once the dice are seen.
 pub trait Player {
@@ -70,10 +70,15 @@ pub struct Call {
     /// One for each parameter.
     pub arguments: Vec<Value>,
     /// The parameters, and for a creation the fields, that the line gave.
-    pub given: Vec<Name>,
+    pub given: Vec<Word>,
 }
 
 impl Call {
+    /// Where the line gives the parameter or field, if it does.
+    pub fn place_of(&self, name: &Name) -> Option<&Span> {
+        self.given.iter().find(|given| given.name == *name).map(|given| &given.span)
+    }
+
     pub fn shape(&self) -> &Shape {
         let rules = &self.context.rules;
         &(if self.role == Role::Creation { &rules.creations } else { &rules.commands })[self.shape]

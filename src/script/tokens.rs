@@ -30,11 +30,11 @@ impl Code {
     }
 
     /// Called, or passed on by its name.
-pub(super) fn may_be_function(&self, index: usize) -> bool {
-self.is_call(index) || self.is_variable(index)
-}
+    pub(super) fn may_be_function(&self, index: usize) -> bool {
+        self.is_call(index) || self.is_variable(index)
+    }
 
-/// For the bracket at `open`, the index of its partner and how many arguments are between.
+    /// For the bracket at `open`, the index of its partner and how many arguments are between.
     pub(super) fn arguments(&self, open: usize) -> Option<(usize, usize)> {
         let (mut depth, mut commas, mut index) = (0, 0, open);
         while index < self.tokens.len() {

@@ -14,5 +14,5 @@ mod source;
 pub use limit::Limit;
 pub use literal::{Literal, LiteralKind, Word, parse_integer};
 pub use name::{Name, NameMap, nearest};
-pub use problem::{Cause, Problem, Result, counted, listed};
+pub use problem::{Cause, MOST_PROBLEMS, Problem, Result, counted, listed};
 pub use source::{Source, Span, printable};

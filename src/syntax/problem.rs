@@ -4,6 +4,9 @@ use super::{Limit, Span, nearest};
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
+/// Past this many, further problems are more likely echoes than news.
+pub const MOST_PROBLEMS: usize = 100;
+
 /// Why a line, a rules file or a script failed: the cause, the place and a way out.
 #[derive(Clone, Debug)]
 pub struct Problem(Box<Details>);
@@ -92,13 +95,17 @@ impl Problem {
         }
     }
 
-    /// The first of `problems`, carrying the rest; `Ok` if there are none.
+    /// The first of `problems` in the file, carrying the rest; `Ok` if there are none.
     pub(crate) fn gather(mut problems: Vec<Self>) -> Result<()> {
         if problems.is_empty() {
             return Ok(());
         }
+        let nested: Vec<Self> = problems.iter_mut().flat_map(|problem| std::mem::take(&mut problem.0.others)).collect();
+        problems.extend(nested);
+        problems.sort_by_key(|problem| problem.place().map(|place| (place.source.file.clone(), place.start)));
+        problems.truncate(MOST_PROBLEMS);
         let mut first = problems.remove(0);
-        first.0.others.extend(problems);
+        first.0.others = problems;
         Err(first)
     }
 

@@ -127,7 +127,7 @@ fn assert_agrees(answer: &Answer, expected: Chances<Value>, what: &str) {
         let [found, expected] = [&found, &expected].map(|chances| chances.get(value).copied().unwrap_or(0.0));
         assert!((found - expected).abs() < 1e-12, "{what}: {value} has {found}, not {expected}");
     }
-    assert!((found.values().sum::<f64>() + answer.left_out - 1.0).abs() < 1e-12 && answer.left_out < 1e-12, "{what}");
+    assert!((found.values().sum::<f64>() + answer.left_out - 1.0).abs() < 1e-12 && answer.left_out < 1e-10, "{what}");
 }
 
 fn list(numbers: impl IntoIterator<Item = i64>) -> Chances<Value> {

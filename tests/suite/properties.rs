@@ -182,10 +182,17 @@ fn exact_odds_agree_with_play_for_every_command() {
                         diceless.push(untried[verb].clone())
                     }
                     (Some(verb), _) => {
-                        untried.remove(verb);
                         let mut fresh = interpreter();
                         before.iter().for_each(|line| drop(fresh.run(line).unwrap()));
-                        assert_odds_match_play(&mut fresh, line.split(" rolled").next().unwrap(), PLAYS);
+                        let command = line.split(" rolled").next().unwrap();
+                        // A line that answers a question with a face makes sense only for its own dice.
+                        if !fresh
+                            .run(&format!("simulate {PLAYS} {command}"))
+                            .is_err_and(|problem| problem.to_string().contains("does not answer"))
+                        {
+                            untried.remove(verb);
+                            assert_odds_match_play(&mut fresh, command, PLAYS);
+                        }
                     }
                     _ => {}
                 }

@@ -1,5 +1,3 @@
-
-
 use super::{Budget, Distribution, NEGLIGIBLE};
 use crate::chance::Supply;
 use crate::syntax::dice::Die;
@@ -8,7 +6,7 @@ use crate::syntax::{Cause, Result};
 /// A path this long may be an endless loop, and is given up once it is unlikely enough.
 const LONG_PATH: usize = 16;
 /// Once an explosion has been cut off, a branch this unlikely is left out with it.
-const NOT_WORTH_A_RUN: f64 = 1e-16;
+const NOT_WORTH_A_RUN: f64 = 1e-17;
 
 /// Walks every branch of some code by running it once for each, depth first. A run replays the
 /// choices of the last one, up to the one that changes.
@@ -40,10 +38,10 @@ impl Path {
 
     /// Makes a new choice. Later runs take its other options.
     pub fn branch(&mut self, mut options: Distribution) -> Result<i64> {
-if self.left_out > 0.0 || options.left_out > 0.0 {
-let faint = options.outcomes.extract_if(.., |(_, chance)| *chance * self.chance < NOT_WORTH_A_RUN);
-options.left_out += faint.map(|(_, chance)| chance).sum::<f64>();
-}
+        if self.left_out > 0.0 || options.left_out > 0.0 {
+            let faint = options.outcomes.extract_if(.., |(_, chance)| *chance * self.chance < NOT_WORTH_A_RUN);
+            options.left_out += faint.map(|(_, chance)| chance).sum::<f64>();
+        }
         if options.outcomes.is_empty() || self.depth > LONG_PATH && self.chance < NEGLIGIBLE {
             self.left_out += self.chance;
             self.abandoned = true;

@@ -42,9 +42,10 @@ fn row_value(table: &Table, cells: Vec<String>) -> Dynamic {
 }
 
 fn cell_value(cell: String) -> Dynamic {
-let is_decimal = cell.split_once('.').is_some_and(|(whole, part)| parse_integer(whole).and(parse_integer(part)).is_some());
-let decimal = || cell.parse::<f64>().ok().filter(|_| is_decimal).map(Dynamic::from);
-parse_integer(&cell).and_then(Result::ok).map(Dynamic::from).or_else(decimal).unwrap_or_else(|| cell.into())
+    let is_decimal =
+        cell.split_once('.').is_some_and(|(whole, part)| parse_integer(whole).and(parse_integer(part)).is_some());
+    let decimal = || cell.parse::<f64>().ok().filter(|_| is_decimal).map(Dynamic::from);
+    parse_integer(&cell).and_then(Result::ok).map(Dynamic::from).or_else(decimal).unwrap_or_else(|| cell.into())
 }
 
 impl Stage {

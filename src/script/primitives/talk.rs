@@ -35,7 +35,7 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
             .ok()
             .filter(|_| call.role == crate::syntax::rules::Role::Creation);
         let (_, field) = on_sheet.map_or_else(|| call.shape().field(name, "parameter"), Ok)?;
-        Ok(call.given.contains(&field.name))
+        Ok(call.place_of(&field.name).is_some())
     });
     let host = host.clone();
     engine.register_fn("ask", move |name: &str, prompt: &str, options: Dynamic, default: Dynamic| {
@@ -80,11 +80,12 @@ impl Stage {
             0
         };
         self.run.asked.push(parameter);
-        let chosen = if let Some(answer) =
-            call.arguments[parameter].items().get(turn).filter(|_| call.given.contains(&field.name))
+        let chosen = if let Some((answer, place)) =
+            call.arguments[parameter].items().get(turn).zip(call.place_of(&field.name))
         {
             let wrong = || {
                 Problem::invalid(format!("`{}={answer}` does not answer \"{prompt}\"", field.name))
+                    .at(place)
                     .helped(format!("here it can be {}", listed(&values, "or")))
             };
             values.iter().position(|value| same(value, answer)).ok_or_else(wrong)?

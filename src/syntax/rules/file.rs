@@ -2,10 +2,7 @@
 
 use super::{Declaration, Grammar, Rule, RulesFile, declarations, table};
 use crate::syntax::parsing::{self, presume};
-use crate::syntax::{Limit, Problem, Result, Span};
-
-/// Past this many, further problems are more likely echoes than news.
-const MOST_PROBLEMS: usize = 100;
+use crate::syntax::{Limit, MOST_PROBLEMS, Problem, Result, Span};
 
 pub(super) struct Cursor<'problems> {
     /// What has not been read yet.
