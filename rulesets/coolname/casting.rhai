@@ -1,0 +1,127 @@
+// Casts a spell: prices it, rolls, and applies its effect or the cost of failure.
+fn cast(who, args) {
+  if !who.stand_in { require_caster(who, args.score); }
+  let spell = design(who, args);
+  if args.maintain && spell.duration != "round" { refuse("Only a One Round spell can be maintained."); }
+  // A spell takes a Major Action, so casting another means that a new Turn has begun.
+  if who.spells != [] { fade(who); }
+  if spell.area == () { check_targets(who, spell, pool_of(spell, args)); }
+  let ds = hindered(who, price(spell, args), args);
+  let facts = action_check(spell.source, casting_score(who, args), ds);
+  facts.loss = facts.miss;
+  facts.dropped = 0;
+  if !facts.success {
+    if facts.loss > 0 { backlash(who, casting_attribute(who).pool, facts.loss); }
+  } else if spell.area == () || spell.duration == "round" || spell.targets != [] {
+    facts += take_effect(who, spell, facts, args);
+  } else {
+    say(summary(magic_from(who, spell, facts, args)));
+  }
+  if args.hidden != () { facts.found = detects(facts, args.hidden); }
+  if args.components != "missing" { say(components_note(spell.source)); }
+  after_cast(who, facts);
+  facts
+}
+
+// A hook: runs after any casting, with its facts, such as `facts.success` and `facts.effect`.
+fn after_cast(who, facts) {}
+
+// Refuses anyone who is down, or who lacks the Spellcasting ability and has been given no score.
+fn require_caster(who, score) {
+  require_able(who);
+  if score != () { return; }
+  if is_npc(who) {
+    if who.magic == 0 { refuse(`${who} casts no spells. Give it an Action Score: edit ${who} magic=6`); }
+  } else if who.mo == () && who.casts_with == () {
+    refuse(`${who} lacks the Spellcasting ability, which comes with mo= or casts_with= on the sheet.`);
+  }
+}
+
+// Refuses chosen targets on which the spell cannot work.
+fn check_targets(who, spell, group) {
+  if spell.does.needs_grab && spell.targets.is_empty() && !who.stand_in { refuse("Name whom you are holding."); }
+  for target in spell.targets {
+    if target.state == "dead" { refuse(`${target} is dead.`); }
+    if !can_affect(spell.source, target) && !(target == who && spell.source.affects == "object") {
+      refuse(`${spell.source} works only on ${spell.source.affects} targets, and ${target} is not one.`);
+    }
+    if spell.does == "Heal" && !target.stand_in && wounds(target, group) == 0 {
+      refuse(`${target} has no ${titled(group)} Wound.`);
+    }
+    if spell.does.needs_grab && grip(who, target) < 0 { refuse(`${who} is maintaining no Grab on ${target}.`); }
+  }
+}
+
+// Whether a spell works on that sort of target.
+fn can_affect(source, target) {
+  source.affects == "anything" || source.affects == target.nature
+}
+
+// The Primary Attribute that someone casts with.
+fn casting_attribute(who) {
+  (if who.stand_in || is_npc(who) { () } else { who.casts_with ?? who.mo?.attribute })
+    ?? entry("attribute", "Intellect")
+}
+
+// The Spellcasting Action Score, with every advantage.
+fn casting_score(who, args) {
+  let parts = [
+    args.score ?? own_score(who),
+    if args.time == () { 0 } else { time_bonus(args.time) },
+    if args.components == "superior" { 1 } else { 0 },
+    if args.ideal { 1 } else { 0 },
+    if args.prepared { settings.prepared_bonus } else { 0 },
+    args.bonus,
+  ];
+  parts += if who.stand_in { [if args.specialized { 1 } else { 0 }] } else {
+    [specialization(who, args.spell, args.specialized), magical_help(who, casting_attribute(who))]
+  };
+  say(`${score_working(who, parts, args)}: Action Score ${sum(parts)}`);
+  sum(parts)
+}
+
+// The Primary Attribute, plus the score of a spellcaster's MO.
+fn own_score(who) {
+  if who.stand_in { return settings.usual_score; }
+  if is_npc(who) { return who.magic; }
+  attribute_score(who, casting_attribute(who)) + if who.mo == () { 0 } else { who.mo_score }
+}
+
+// A Specialization adds 1, though not for a character without a spellcaster's MO.
+fn specialization(who, source, claimed) {
+  if is_npc(who) { return if claimed { 1 } else { 0 }; }
+  if who.mo != () && (claimed || source in who.specializations) { 1 } else { 0 }
+}
+
+// What taking longer adds to the Action Score.
+fn time_bonus(time) {
+  if time == "half-day" { refuse("Twelve hours or more is Ritual Magic, which these rules do not cover."); }
+  lookup("time_scale", time)
+}
+
+// An Action Score's parts in words.
+fn score_working(who, parts, args) {
+  let labels = ["", `${args.time}`, "superior components", "surroundings", "prepared", "bonus", "Specialization",
+    "magic"];
+  let text = working(parts, labels);
+  if args.score != () || who.stand_in || is_npc(who) { return `Spellcasting ${text}`; }
+  `${casting_attribute(who)}${if who.mo == () { "" } else { ` and ${who.mo}` }} ${text}`
+}
+
+// What becomes of the components, whether or not the spell works.
+fn components_note(source) {
+  if source.components == "" { "The components are used up." }
+  else { `${if source.reusable { "Kept" } else { "Used up" }}: ${source.components}.` }
+}
+
+// A failed Stunt, as every spell is, costs what it missed by. Armor is no help, and a quick roll is only told.
+fn backlash(who, group, loss) {
+  if who.stand_in { say(`The miss costs ${loss} Vitality.`); } else { lose(who, group, loss, "lethal", 0); }
+}
+
+// A detection finds a hidden thing if its Effect reaches the DS of finding it by other means.
+fn detects(facts, hidden) {
+  let found = facts.success && facts.effect >= hidden;
+  say(if found { "What is hidden is found." } else { "Nothing hidden is found." });
+  found
+}
