@@ -18,17 +18,21 @@ fn design(who, args) {
     duration: args.duration ?? args.does?.duration ?? source.duration,
     targets: args.at + args.on,
   };
-  switch spell.area {
-    () => if (spell.size ?? args.width) != () { refuse("Only an area has a size: add area=sphere, for one."); },
-    "line" | "cone" => spell.distance = line_origin(args.distance),
-  }
-  if spell.area != () {
-    if (spell.size?.cost ?? 0) == 0 { refuse("An area needs a size of Reach or more, as in size=across-the-room."); }
-    if args.targets != () { refuse("An area takes in everything there, so it has no number of targets."); }
-    if args.width != () { check_width(spell, args.width); }
-  }
+  switch spell.area { "line" | "cone" => spell.distance = line_origin(args.distance) }
+  if (args.targets ?? args.width ?? args.size) != () || spell.size == () { check_shape(spell, args); }
   if spell.distance == "Self" || spell.targets != [] { spell.targets = chosen_targets(who, spell); }
   spell
+}
+
+// Refuses parts that do not go with the spell's shape, or with its having none.
+fn check_shape(spell, args) {
+  if spell.area == () {
+    if spell.size != () { refuse("Only an area has a size: add area=sphere, for one."); }
+  } else {
+    if (spell.size?.cost ?? 0) == 0 { refuse("An area needs a size of Reach or more, as in size=across-the-room."); }
+    if args.targets != () { refuse("An area takes in everything there, so it has no number of targets."); }
+  }
+  if args.width != () { check_width(spell, args.width); }
 }
 
 // A line or a cone always starts within Reach.
@@ -55,11 +59,11 @@ fn widest_cone(length) {
 
 // Those named, each once. At a distance of Self the caster is the target, or is in the area.
 fn chosen_targets(who, spell) {
-  let targets = if spell.distance == "Self" { [who] } else { [] };
+  let targets = if spell.distance == "Self" && !who.stand_in { [who] } else { [] };
   for target in spell.targets {
     if target !in targets { targets.push(target); }
   }
-  if spell.distance == "Self" && spell.area == () && targets.len() > 1 {
+  if spell.distance == "Self" && spell.area == () && targets != [] && targets != [who] {
     refuse("Self is only you and what you carry. Say how far, as in distance=reach.");
   }
   targets
@@ -159,7 +163,7 @@ fn hindered(who, normal, args) {
     if who.stand_in { 0 } else { obstruction(who) },
   ];
   let ds = max(sum(costs), 0);
-  if ds != normal { say(`${working(costs, hindrance_labels(who, args))}: DS ${ds}`); }
+  if ds != normal { say(`DS ${working(costs, hindrance_labels(who, args))}: DS ${ds}`); }
   ds
 }
 

@@ -7,18 +7,17 @@ fn cast(who, args) {
   if who.spells != [] { fade(who); }
   if spell.area == () { check_targets(who, spell, pool_of(spell, args)); }
   let ds = hindered(who, price(spell, args), args);
-  let facts = action_check(spell.source, casting_score(who, args), ds);
-  facts.loss = facts.miss;
-  facts.dropped = 0;
+  let facts = action_check(args.spell, casting_score(who, args), ds);
+  facts += #{ loss: facts.miss, dropped: 0 };
   if !facts.success {
     if facts.loss > 0 { backlash(who, casting_attribute(who).pool, facts.loss); }
-  } else if spell.area == () || spell.duration == "round" || spell.targets != [] {
+  } else if spell.targets != [] || spell.duration == "round" || spell.does.capped {
     facts += take_effect(who, spell, facts, args);
   } else {
     say(summary(magic_from(who, spell, facts, args)));
   }
   if args.hidden != () { facts.found = detects(facts, args.hidden); }
-  if args.components != "missing" { say(components_note(spell.source)); }
+  say(components_note(spell.source, args.components));
   after_cast(who, facts);
   facts
 }
@@ -42,10 +41,10 @@ fn check_targets(who, spell, group) {
   if spell.does.needs_grab && spell.targets.is_empty() && !who.stand_in { refuse("Name whom you are holding."); }
   for target in spell.targets {
     if target.state == "dead" { refuse(`${target} is dead.`); }
-    if !can_affect(spell.source, target) && !(target == who && spell.source.affects == "object") {
+    if !can_affect(spell.source.affects, target) && !(target == who && spell.source.affects == "object") {
       refuse(`${spell.source} works only on ${spell.source.affects} targets, and ${target} is not one.`);
     }
-    if spell.does == "Heal" && !target.stand_in && wounds(target, group) == 0 {
+    if spell.does == "Heal" && wounds(target, group) == 0 {
       refuse(`${target} has no ${titled(group)} Wound.`);
     }
     if spell.does.needs_grab && grip(who, target) < 0 { refuse(`${who} is maintaining no Grab on ${target}.`); }
@@ -53,8 +52,8 @@ fn check_targets(who, spell, group) {
 }
 
 // Whether a spell works on that sort of target.
-fn can_affect(source, target) {
-  source.affects == "anything" || source.affects == target.nature
+fn can_affect(affects, target) {
+  (affects == target.nature || affects == "anything") && target.state != "dead"
 }
 
 // The Primary Attribute that someone casts with.
@@ -73,9 +72,11 @@ fn casting_score(who, args) {
     if args.prepared { settings.prepared_bonus } else { 0 },
     args.bonus,
   ];
-  parts += if who.stand_in { [if args.specialized { 1 } else { 0 }] } else {
-    [specialization(who, args.spell, args.specialized), magical_help(who, casting_attribute(who))]
-  };
+  if !who.stand_in {
+    parts += [specialization(who, args.spell, args.specialized), magical_help(who, casting_attribute(who))];
+  } else if args.specialized {
+    parts.push(1);
+  }
   say(`${score_working(who, parts, args)}: Action Score ${sum(parts)}`);
   sum(parts)
 }
@@ -101,7 +102,7 @@ fn time_bonus(time) {
 
 // An Action Score's parts in words.
 fn score_working(who, parts, args) {
-  let labels = ["", `${args.time}`, "superior components", "surroundings", "prepared", "bonus", "Specialization",
+  let labels = ["", "extra time", "superior components", "surroundings", "prepared", "bonus", "Specialization",
     "magic"];
   let text = working(parts, labels);
   if args.score != () || who.stand_in || is_npc(who) { return `Spellcasting ${text}`; }
@@ -109,9 +110,11 @@ fn score_working(who, parts, args) {
 }
 
 // What becomes of the components, whether or not the spell works.
-fn components_note(source) {
-  if source.components == "" { "The components are used up." }
-  else { `${if source.reusable { "Kept" } else { "Used up" }}: ${source.components}.` }
+fn components_note(source, components) {
+  if components == "missing" { "No components were used." }
+  else if source.reusable { "The components are not used up." }
+  else if source.components == "" || components != () { "The components are used up." }
+  else { `Used up: ${source.components}.` }
 }
 
 // A failed Stunt, as every spell is, costs what it missed by. Armor is no help, and a quick roll is only told.

@@ -9,13 +9,20 @@ fn act(who, args) {
 
 // A check with an attribute, and with whatever spells help or hinder the one who makes it.
 fn mundane_check(who, attribute, base, args) {
-  let parts = [args.score ?? attribute_score(who, attribute), args.bonus ?? 0, magical_help(who, attribute)];
+  let parts = [args.score ?? attribute_score(who, attribute), args.bonus, magical_help(who, attribute)];
   let costs = [base, maintenance(who), obstruction(who)];
   let score = sum(parts);
   let ds = sum(costs);
-  if score != parts[0] { say(`${working(parts, [`${attribute}`, "bonus", "magic"])}: Action Score ${score}`); }
-  if ds != base { say(`${working(costs, ["base", "maintaining", "obstructed"])}: DS ${ds}`); }
-  if args.diceless ?? false { judge(score, ds, -1) + #{ score: score } } else { action_check(attribute, score, ds) }
+  if score != parts[0] { say(`${attribute} ${working(parts, ["", "bonus", "magic"])}: Action Score ${score}`); }
+  if ds != base { say(`DS ${working(costs, ["", "maintaining", "obstructed"])}: DS ${ds}`); }
+  if "diceless" in args && args.diceless { diceless_check(score, ds) } else { action_check(attribute, score, ds) }
+}
+
+// Without dice, the Action Score itself is the total.
+fn diceless_check(score, ds) {
+  let check = judge(score, ds, score - 1);
+  say(verdict(check, true));
+  check + #{ score: score }
 }
 
 // The Action Chart's row for a score: its `dice`, and what they total as all `ones`, which is 0 with no dice.
@@ -27,20 +34,19 @@ fn action_dice(score) {
 fn action_check(label, score, ds) {
   let row = action_dice(score);
   if row.ones == 0 { refuse(`An Action Score of ${score} is too low to try.`); }
-  let check = judge(roll(row.dice, `${label}`), ds, row.ones);
+  let check = judge(roll(row.dice, label.name), ds, row.ones);
+  say(verdict(check, true));
   check.score = score;
   check
 }
 
 // The facts of a total against a DS: success and its Effect, or the miss.
 fn judge(total, ds, ones) {
-  let check = if total >= needed(ds, ones) {
+  if total >= needed(ds, ones) {
     #{ total: total, ds: ds, success: true, critical: false, effect: total - ds, miss: 0 }
   } else {
     #{ total: total, ds: ds, success: false, critical: total == ones, effect: 0, miss: max(ds - total, 0) }
-  };
-  say(verdict(check));
-  check
+  }
 }
 
 // The least total that succeeds. All ones is a Critical Failure, whatever the DS.
@@ -48,29 +54,24 @@ fn needed(ds, ones) {
   if ds > ones { ds } else { ones + 1 }
 }
 
-// A forced check: () if it succeeds, or else the miss, counted no further than `worst`. No dice is a total of 0.
-fn saving_roll(someone, what, score, base, worst) {
-  let ds = base + maintenance(someone);
+// A forced check gives its miss, up to `worst`, or () for a success or a miss that is `harmless`. No dice total 0.
+fn saving_roll(someone, what, score, ds, harmless, worst) {
+  if someone.spells != [] { ds += maintenance(someone); }
   let row = action_dice(score);
   if row.ones == 0 {
-    say(`${someone} has no dice for ${what}, and misses DS ${ds}.`);
+    say(`${someone} ${what} with no dice, and misses DS ${ds}.`);
     return min(ds, worst);
   }
-  let goal = needed(ds, row.ones);
+  let goal = needed(ds - harmless, row.ones);
   let dice = pool(row.dice);
-  let total = dice.sum_within(min(ds - worst, goal - 1), goal);
-  say(`${someone}, ${what}: ${dice.named(someone).sum()} against DS ${ds}, ${passed(total == goal)}.`);
-  if total < goal { clamp(ds - total, 0, worst) }
-}
-
-// A forced check's result in words.
-fn passed(success) {
-  if success { "passed" } else { "failed" }
+  let total = dice.sum_within(ds - worst, goal);
+  say(verdict(judge(dice.named(`${someone} ${what}`).sum(), ds, row.ones), false));
+  if total < goal { max(ds - total, 0) }
 }
 
 // A check's result in words.
-fn verdict(check) {
-  let result = if check.success { `success, Effect ${check.effect}` }
+fn verdict(check, with_effect) {
+  let result = if check.success { if with_effect { `success, Effect ${check.effect}` } else { "success" } }
     else if check.critical { "Critical Failure" }
     else { `missed by ${check.miss}` };
   `${check.total} against DS ${check.ds}: ${result}.`

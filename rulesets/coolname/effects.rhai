@@ -5,9 +5,11 @@ fn take_effect(who, spell, facts, args) {
   let dropped = 0;
   let affected = [];
   for target in spell.targets {
-    let was_up = target.state == "well";
-    if strike(who, target, magic) { affected.push(target.name); }
-    if was_up && target.state != "well" { dropped += 1; }
+    let before = target.state;
+    if strike(who, target, magic) {
+      affected += target.name;
+      if target.state != before && before == "well" { dropped += 1; }
+    }
   }
   if spell.duration == "round" && who.state == "well" {
     let names = spell.targets.map(|target| target.name);
@@ -28,7 +30,7 @@ fn magic_from(who, spell, facts, args) {
     total: facts.total,
     effect: if does.capped { min(facts.effect, effect_cap(who, args.primary)) } else { facts.effect },
     area: spell.area != (),
-    resist: if is_resisted { resistance_ds(spell.source, facts) },
+    ds: if is_resisted { resistance_ds(spell.source, facts) },
   }
 }
 
@@ -45,7 +47,9 @@ fn resistance_ds(source, facts) {
 
 // What a successful spell does, in a line.
 fn summary(magic) {
-  if magic.resist != () { return `Those in the area resist with ${resisted_with(magic)} against DS ${magic.resist}.`; }
+  if magic.ds != () {
+    return `Resist with ${resisted_with(magic)} against DS ${magic.ds}. Whoever passes may step out of the area.`;
+  }
   let group = titled(magic.pool);
   switch magic.does.name {
     "Damage" | "Frighten" | "Lull" => `${magic.effect} ${group} damage, less Armor.`,
@@ -69,17 +73,21 @@ fn resisted_with(magic) {
 
 // Brings a spell to bear on one target, who resists if it is an area. Gives whether it took hold.
 fn strike(caster, target, magic) {
-  if target.stand_in { return true; }
-  if target.state == "dead" || !can_affect(magic.spell, target) {
-    if magic.area { say(`${target} is not affected.`); }
-    return false;
-  }
-  let amount = if magic.resist == () { magic.effect } else { resist(target, magic) };
+  let does = magic.does;
+  let group = magic.pool;
+  let armor = if does.damage == "armored" { armor(target, group) } else { 0 };
+  let amount = if can_affect(magic.spell.affects, target) {
+    if magic.ds == () { magic.effect } else {
+      let score = if magic.attribute == () { defense(target, group) } else { resisting_score(target, magic.attribute) };
+      saving_roll(target, "resists", score, magic.ds, armor, armor + overwhelming(target, group))
+    }
+  };
   if amount == () {
-    say(`${target} may step out of the area at once.`);
+    say(`${target} is not affected.`);
     return false;
   }
-  apply(caster, target, magic, amount);
+  if does.damage == () { apply(caster, target, magic, amount); }
+  else { damage(target, group, amount - armor, does.at_zero, magic.effect); }
   on_target(caster, target, amount);
   true
 }
@@ -87,26 +95,16 @@ fn strike(caster, target, magic) {
 // A hook: runs for each target on which a spell takes hold, with its Effect or what the target missed by.
 fn on_target(caster, target, amount) {}
 
-// Rolls to resist an area: () on a success, or else the miss, up to what would empty the target.
-fn resist(target, magic) {
-  let group = magic.pool;
-  let score = if magic.attribute == () { defense(target, group) }
-    else if is_helpless(target) { 0 }
-    else { attribute_score(target, magic.attribute) + magical_help(target, magic.attribute) };
-  saving_roll(target, resisted_with(magic), score, magic.resist, overwhelming(target, group))
+// The Action Score for resisting with an attribute in place of a Defense.
+fn resisting_score(target, attribute) {
+  if is_helpless(target) { 0 } else { attribute_score(target, attribute) + magical_help(target, attribute) }
 }
 
-// Carries out a game effect on one target. Those that only last are looked up when they matter.
+// Carries out a game effect other than damage. Those that only last are looked up when they matter.
 fn apply(caster, target, magic, amount) {
-  let group = magic.pool;
   switch magic.does.name {
-    "Damage" => lose(target, group, damage_taken(target, group, amount, true), "lethal", 0),
-    "Frighten" => lose(target, group, damage_taken(target, group, amount, true), "fleeing", magic.effect),
-    "Lull" => lose(target, group, damage_taken(target, group, amount, true), "asleep", magic.effect),
-    "Harm" => lose(target, group, damage_taken(target, group, amount, false), "nonlethal", 0),
-    "Overcome" => lose(target, group, amount, "nonlethal", 0),
-    "Recover" => regain(target, group, amount),
-    "Heal" => heal_wound(target, group),
+    "Recover" => regain(target, magic.pool, amount),
+    "Heal" => heal_wound(target, magic.pool),
     "Grab" => say(`${target} is Grabbed.`),
     "Drag" => say(`${target} is dragged along.`),
     "Restrain" => restrain(caster, target),

@@ -2,43 +2,45 @@
 fn hurt(who, args) {
   let target = subject(who, args);
   require_sheet(target);
-  let loss = damage_taken(target, args.pool, args.amount, !args.piercing);
-  lose(target, args.pool, loss, if args.nonlethal { "nonlethal" } else { "lethal" }, 0);
-  #{ loss: loss }
+  let amount = args.amount - if args.piercing { 0 } else { armor(target, args.pool) };
+  #{ loss: damage(target, args.pool, amount, if args.nonlethal { "nonlethal" } else { "lethal" }, 0) }
 }
 
-// Damage after Armor, then halved and rounded up by Resistance, or cancelled by Immunity.
-fn damage_taken(target, group, amount, armor_counts) {
-  let damage = if armor_counts { max(amount - target[group + "_armor"], 0) } else { amount };
-  if !is_npc(target) { damage }
-  else if group in target.immune { 0 }
-  else if group in target.resistant { divide_up(damage, 2) }
-  else { damage }
+// What Armor takes off damage of a type.
+fn armor(target, group) {
+  target[group + "_armor"]
+}
+
+// Deals damage that is past Armor. Resistance halves it, rounding up, and Immunity cancels it. Gives the loss.
+fn damage(target, group, amount, at_zero, time) {
+  if amount <= 0 || group in target.immune {
+    say(`${target} loses nothing.`);
+    0
+  } else {
+    lose(target, group, if group in target.resistant { divide_up(amount, 2) } else { amount }, at_zero, time)
+  }
 }
 
 // Damage that is sure to empty a target. Misses beyond it are not told apart, which keeps odds quick.
 fn overwhelming(target, group) {
-  let left = if !is_npc(target) { target[group] }
-    else if group in target.resistant { 2 * target.points }
-    else { target.points };
-  max(left, 1) + target[group + "_armor"]
+  max(target[vitality_field(target, group)], 1) * if group in target.resistant { 2 } else { 1 }
 }
 
-// Takes Vitality or Challenge Points. At 0 the `manner` is lethal, nonlethal, or fleeing or asleep for a `time`.
-fn lose(target, group, amount, manner, time) {
-  if amount == 0 {
-    say(`${target} loses nothing.`);
-    return;
-  }
+// Takes Vitality or Challenge Points, and gives how many. `at_zero` is lethal, nonlethal, fleeing or asleep.
+fn lose(target, group, amount, at_zero, time) {
   let field = vitality_field(target, group);
-  let left = max(target[field] - amount, 0);
-  say(`${target} loses ${target[field] - left} ${vitality_name(target, group)}, leaving ${left}.`);
-  target[field] = left;
-  if left > 0 { return; }
-  if manner == "fleeing" || manner == "asleep" { overcome(target, manner, time); }
-  else if field == "points" { defeat(target); }
-  else { wound(target, group, manner == "lethal"); }
-  lose_spells(target);
+  let left = target[field];
+  let loss = min(amount, left);
+  target[field] = left - loss;
+  say(`${target} loses ${vitality_in_words(target, group, loss)}.`);
+  if loss == left {
+    switch at_zero {
+      "fleeing" | "asleep" => overcome(target, at_zero, time),
+      _ => if field == "points" { defeat(target) } else { wound(target, group, at_zero == "lethal") },
+    }
+    if target.spells != [] { lose_spells(target); }
+  }
+  loss
 }
 
 // An NPC with no Challenge Points is out of the fight.
@@ -71,7 +73,8 @@ fn add_wound(target, group) {
 // The group's sturdiness against all Wounds. Failing leaves that many Rounds to live.
 fn death_check(target, group) {
   let score = sturdiness(target, group);
-  if saving_roll(target, "Death Check", score, all_wounds(target), 1) == () || target.state == "dying" { return; }
+  if saving_roll(target, "makes a Death Check", score, all_wounds(target), 0, 1) == () { return; }
+  if target.state == "dying" { return; }
   set_state(target, "dying", score);
   say(`${target} is unconscious, and dies in ${counted(score, "Round")} unless stabilized.`);
 }
@@ -80,7 +83,6 @@ fn death_check(target, group) {
 fn set_state(someone, state, time) {
   someone.state = state;
   someone.timer = time;
-  conceal(someone, "timer");
 }
 
 // Lets Rounds or hours pass. The dying die; the frightened and the sleeping come to with 1 point.
@@ -106,7 +108,7 @@ fn regain(target, group, amount) {
   let field = vitality_field(target, group);
   let gained = clamp(full_vitality(target, group) - target[field], 0, amount);
   target[field] += gained;
-  say(`${target} regains ${gained} ${vitality_name(target, group)}.`);
+  say(`${target} regains ${vitality_in_words(target, group, gained)}.`);
   if gained > 0 { come_round(target); }
 }
 
@@ -192,7 +194,7 @@ fn heal_naturally(someone) {
   let ds = all_wounds(someone);
   for group in pools() {
     if wounds(someone, group) == 0 { continue; }
-    if saving_roll(someone, `${titled(group)} healing`, sturdiness(someone, group), ds, 1) == () {
+    if saving_roll(someone, `mends in ${titled(group)}`, sturdiness(someone, group), ds, 0, 1) == () {
       heal_wound(someone, group);
     }
   }

@@ -78,7 +78,7 @@ fn fade(caster) {
 
 // A Wound, or being put down, ends every spell.
 fn lose_spells(caster) {
-  if caster.spells != [] { end_spells(caster, caster.spells.map(|magic| true)); }
+  end_spells(caster, caster.spells.map(|magic| true));
 }
 
 // Every spell in effect at the table, as its `caster`, its `index` on that sheet, and the `magic` itself.
@@ -143,6 +143,7 @@ fn expose(someone, held) {
 // Moves someone into an area.
 fn enter(who, args) {
   let someone = subject(who, args);
+  require_sheet(someone);
   let found = areas(args.spell);
   if found.is_empty() { refuse(`No area of ${args.spell ?? "any spell"} is in effect.`); }
   let held = found[-1];

@@ -49,7 +49,7 @@ fn subject(who, args) {
   args.npc ?? args.character ?? who
 }
 
-// Refuses to harm or heal the dead, or the stand-in, whose Vitality is not kept.
+// Refuses the dead, and the stand-in, on whom no harm or healing is kept.
 fn require_sheet(someone) {
   if someone.stand_in { refuse("Name someone with a sheet; `new` makes one."); }
   if someone.state == "dead" { refuse(`${someone} is dead.`); }
@@ -85,9 +85,9 @@ fn vitality_field(someone, group) {
   if is_npc(someone) { "points" } else { group }
 }
 
-// What that field is called.
-fn vitality_name(someone, group) {
-  if is_npc(someone) { "Challenge Points" } else { `${titled(group)} Vitality` }
+// An amount of that field, in words.
+fn vitality_in_words(someone, group, amount) {
+  if is_npc(someone) { counted(amount, "Challenge Point") } else { `${amount} ${titled(group)} Vitality` }
 }
 
 // Maximum Vitality is the group's three attributes added.
@@ -108,8 +108,8 @@ fn all_wounds(someone) {
 
 // Dodge, Mind Defense or Spirit Defense. The helpless have none.
 fn defense(someone, group) {
-  if is_helpless(someone) { return 0; }
-  someone[if group == "body" { "dodge" } else { group + "_defense" }] ?? usual_defense(someone, group)
+  if is_helpless(someone) { 0 }
+  else { someone[if group == "body" { "dodge" } else { group + "_defense" }] ?? usual_defense(someone, group) }
 }
 
 // A character's Defense if the sheet gives none: the group's agility, plus the MO score if the MO favours it.
