@@ -1,7 +1,7 @@
 // Prices a spell without casting it.
 fn build(who, args) {
   let spell = design(who, args);
-  let ds = hindered(who, price(spell, args), args);
+  let ds = hindered(who, price(spell, args), args, influence(who, ()).hindrance);
   if spell.area == "cone" { say(`At its end the cone is ${args.width ?? widest_cone(spell.size)} wide.`); }
   #{ ds: ds }
 }
@@ -150,7 +150,7 @@ fn assisted(spell, args) {
 }
 
 // The DS after missing tools, poor conditions and the spells that weigh on the caster.
-fn hindered(who, normal, args) {
+fn hindered(who, normal, args, obstruction) {
   let costs = [
     normal,
     if args.no_talisman { 1 } else { 0 },
@@ -160,7 +160,7 @@ fn hindered(who, normal, args) {
     args.distraction,
     args.harder,
     args.maintaining ?? maintenance(who),
-    if who.stand_in { 0 } else { obstruction(who) },
+    obstruction,
   ];
   let ds = max(sum(costs), 0);
   if ds != normal { say(`DS ${working(costs, hindrance_labels(who, args))}: DS ${ds}`); }

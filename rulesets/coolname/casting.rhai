@@ -1,13 +1,12 @@
 // Casts a spell: prices it, rolls, and applies its effect or the cost of failure.
 fn cast(who, args) {
-  if !who.stand_in { require_caster(who, args.score); }
+  if who.spells != [] { make_room(who); }
+  let others = if who.stand_in { #{ help: 0, hindrance: 0 } } else { ready_caster(who, args.score) };
   let spell = design(who, args);
   if args.maintain && spell.duration != "round" { refuse("Only a One Round spell can be maintained."); }
-  // A spell takes a Major Action, so casting another means that a new Turn has begun.
-  if who.spells != [] { fade(who); }
   if spell.area == () { check_targets(who, spell, pool_of(spell, args)); }
-  let ds = hindered(who, price(spell, args), args);
-  let facts = action_check(args.spell, casting_score(who, args), ds);
+  let ds = hindered(who, price(spell, args), args, others.hindrance);
+  let facts = action_check(args.spell, casting_score(who, args, others.help), ds);
   facts += #{ loss: facts.miss, dropped: 0 };
   if !facts.success {
     if facts.loss > 0 { backlash(who, casting_attribute(who).pool, facts.loss); }
@@ -25,15 +24,24 @@ fn cast(who, args) {
 // A hook: runs after any casting, with its facts, such as `facts.success` and `facts.effect`.
 fn after_cast(who, facts) {}
 
-// Refuses anyone who is down, or who lacks the Spellcasting ability and has been given no score.
-fn require_caster(who, score) {
+// A spell takes a Major Action, so casting another means that a new Turn has begun. A sheet holds thirty.
+fn make_room(who) {
+  fade(who);
+  if who.spells.len() >= 30 { refuse("Thirty spells are all that a sheet can keep. Drop one first."); }
+}
+
+// Refuses anyone who is down, or who cannot cast and has no score given. Gives what other spells do to the check.
+fn ready_caster(who, score) {
   require_able(who);
-  if score != () { return; }
-  if is_npc(who) {
-    if who.magic == 0 { refuse(`${who} casts no spells. Give it an Action Score: edit ${who} magic=6`); }
-  } else if who.mo == () && who.casts_with == () {
-    refuse(`${who} lacks the Spellcasting ability, which comes with mo= or casts_with= on the sheet.`);
+  if score == () && !can_cast(who) {
+    refuse(`${who} lacks the Spellcasting ability. Give the sheet ${if is_npc(who) { "magic=" } else { "mo=" }}.`);
   }
+  influence(who, casting_attribute(who))
+}
+
+// Whether someone has the Spellcasting ability.
+fn can_cast(who) {
+  if is_npc(who) { who.magic > 0 } else { (who.mo ?? who.casts_with) != () }
 }
 
 // Refuses chosen targets on which the spell cannot work.
@@ -41,6 +49,9 @@ fn check_targets(who, spell, group) {
   if spell.does.needs_grab && spell.targets.is_empty() && !who.stand_in { refuse("Name whom you are holding."); }
   for target in spell.targets {
     if target.state == "dead" { refuse(`${target} is dead.`); }
+    if spell.distance == "Self" && spell.does.versus == "defense" && !given("distance") {
+      refuse("That would strike you. Say how far the target is, as in distance=reach.");
+    }
     if !can_affect(spell.source.affects, target) && !(target == who && spell.source.affects == "object") {
       refuse(`${spell.source} works only on ${spell.source.affects} targets, and ${target} is not one.`);
     }
@@ -63,7 +74,7 @@ fn casting_attribute(who) {
 }
 
 // The Spellcasting Action Score, with every advantage.
-fn casting_score(who, args) {
+fn casting_score(who, args, help) {
   let parts = [
     args.score ?? own_score(who),
     if args.time == () { 0 } else { time_bonus(args.time) },
@@ -71,12 +82,9 @@ fn casting_score(who, args) {
     if args.ideal { 1 } else { 0 },
     if args.prepared { settings.prepared_bonus } else { 0 },
     args.bonus,
+    if args.specialized || !who.stand_in { specialization(who, args.spell, args.specialized) } else { 0 },
+    help,
   ];
-  if !who.stand_in {
-    parts += [specialization(who, args.spell, args.specialized), magical_help(who, casting_attribute(who))];
-  } else if args.specialized {
-    parts.push(1);
-  }
   say(`${score_working(who, parts, args)}: Action Score ${sum(parts)}`);
   sum(parts)
 }
@@ -90,7 +98,7 @@ fn own_score(who) {
 
 // A Specialization adds 1, though not for a character without a spellcaster's MO.
 fn specialization(who, source, claimed) {
-  if is_npc(who) { return if claimed { 1 } else { 0 }; }
+  if who.stand_in || is_npc(who) { return if claimed { 1 } else { 0 }; }
   if who.mo != () && (claimed || source in who.specializations) { 1 } else { 0 }
 }
 

@@ -9,8 +9,9 @@ fn act(who, args) {
 
 // A check with an attribute, and with whatever spells help or hinder the one who makes it.
 fn mundane_check(who, attribute, base, args) {
-  let parts = [args.score ?? attribute_score(who, attribute), args.bonus, magical_help(who, attribute)];
-  let costs = [base, maintenance(who), obstruction(who)];
+  let magic = influence(who, attribute);
+  let parts = [args.score ?? attribute_score(who, attribute), args.bonus, magic.help];
+  let costs = [base, maintenance(who), magic.hindrance];
   let score = sum(parts);
   let ds = sum(costs);
   if score != parts[0] { say(`${attribute} ${working(parts, ["", "bonus", "magic"])}: Action Score ${score}`); }
@@ -25,14 +26,9 @@ fn diceless_check(score, ds) {
   check + #{ score: score }
 }
 
-// The Action Chart's row for a score: its `dice`, and what they total as all `ones`, which is 0 with no dice.
-fn action_dice(score) {
-  lookup("action_chart", score)
-}
-
-// Rolls an Action Score against a DS.
+// Rolls an Action Score against a DS, on behalf of a spell or an attribute.
 fn action_check(label, score, ds) {
-  let row = action_dice(score);
+  let row = lookup("action_chart", score);
   if row.ones == 0 { refuse(`An Action Score of ${score} is too low to try.`); }
   let check = judge(roll(row.dice, label.name), ds, row.ones);
   say(verdict(check, true));
@@ -51,13 +47,13 @@ fn judge(total, ds, ones) {
 
 // The least total that succeeds. All ones is a Critical Failure, whatever the DS.
 fn needed(ds, ones) {
-  if ds > ones { ds } else { ones + 1 }
+  max(ds, ones + 1)
 }
 
 // A forced check gives its miss, up to `worst`, or () for a success or a miss that is `harmless`. No dice total 0.
 fn saving_roll(someone, what, score, ds, harmless, worst) {
   if someone.spells != [] { ds += maintenance(someone); }
-  let row = action_dice(score);
+  let row = lookup("action_chart", score);
   if row.ones == 0 {
     say(`${someone} ${what} with no dice, and misses DS ${ds}.`);
     return min(ds, worst);

@@ -75,7 +75,7 @@ fn resisted_with(magic) {
 fn strike(caster, target, magic) {
   let does = magic.does;
   let group = magic.pool;
-  let armor = if does.damage == "armored" { armor(target, group) } else { 0 };
+  let armor = if does.damage == "armored" { target[group + "_armor"] } else { 0 };
   let amount = if can_affect(magic.spell.affects, target) {
     if magic.ds == () { magic.effect } else {
       let score = if magic.attribute == () { defense(target, group) } else { resisting_score(target, magic.attribute) };
@@ -97,7 +97,7 @@ fn on_target(caster, target, amount) {}
 
 // The Action Score for resisting with an attribute in place of a Defense.
 fn resisting_score(target, attribute) {
-  if is_helpless(target) { 0 } else { attribute_score(target, attribute) + magical_help(target, attribute) }
+  if is_helpless(target) { 0 } else { attribute_score(target, attribute) + influence(target, attribute).help }
 }
 
 // Carries out a game effect other than damage. Those that only last are looked up when they matter.

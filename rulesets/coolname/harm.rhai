@@ -2,13 +2,8 @@
 fn hurt(who, args) {
   let target = subject(who, args);
   require_sheet(target);
-  let amount = args.amount - if args.piercing { 0 } else { armor(target, args.pool) };
+  let amount = args.amount - if args.piercing { 0 } else { target[args.pool + "_armor"] };
   #{ loss: damage(target, args.pool, amount, if args.nonlethal { "nonlethal" } else { "lethal" }, 0) }
-}
-
-// What Armor takes off damage of a type.
-fn armor(target, group) {
-  target[group + "_armor"]
 }
 
 // Deals damage that is past Armor. Resistance halves it, rounding up, and Immunity cancels it. Gives the loss.

@@ -93,21 +93,28 @@ fn spells_in_effect() {
 // The spells with a game effect that have hold of someone now.
 fn spells_on(someone, does) {
   let name = someone.name;
-  spells_in_effect().filter(|held| held.magic.does == does && name in held.magic.affected && name in held.magic.inside)
+  spells_in_effect().filter(|held| held.magic.does == does && has_hold(held.magic, name))
 }
 
-// What spells add to an Action Score: 1 for each Aid, and the best Assist to that attribute.
-fn magical_help(someone, attribute) {
-  let best = 0;
-  for held in spells_on(someone, "Assist") {
-    if held.magic.attribute == attribute { best = max(best, held.magic.effect); }
+// Whether a spell has hold of someone: it took effect, and they have not left its area.
+fn has_hold(magic, name) {
+  name in magic.affected && name in magic.inside
+}
+
+// What spells do to a check. Each Aid and the best Assist are a `help`, and each Obstruct is a `hindrance`.
+fn influence(someone, attribute) {
+  let aid = 0;
+  let assist = 0;
+  let hindrance = 0;
+  for held in spells_in_effect() {
+    if !has_hold(held.magic, someone.name) { continue; }
+    switch held.magic.does.name {
+      "Aid" => aid += 1,
+      "Assist" if held.magic.attribute == attribute => assist = max(assist, held.magic.effect),
+      "Obstruct" => hindrance += 1,
+    }
   }
-  best + spells_on(someone, "Aid").len()
-}
-
-// Each Obstruct adds 1 to the DS of those whom it affects.
-fn obstruction(someone) {
-  spells_on(someone, "Obstruct").len()
+  #{ help: aid + assist, hindrance: hindrance }
 }
 
 // Starts someone's Turn.
@@ -206,6 +213,6 @@ fn escape(who, args) {
 // The better of Strength and Coordination, counting magic.
 fn escape_attribute(someone) {
   let choices = [entry("attribute", "Strength"), entry("attribute", "Coordination")];
-  let scores = choices.map(|attribute| attribute_score(someone, attribute) + magical_help(someone, attribute));
+  let scores = choices.map(|attribute| attribute_score(someone, attribute) + influence(someone, attribute).help);
   choices[if scores[1] > scores[0] { 1 } else { 0 }]
 }
