@@ -76,7 +76,8 @@ fn price(spell, args) {
     let count = max(args.targets ?? spell.source.targets, spell.targets.len());
     [base, opposition(spell, args), spell.distance.cost, extra_targets(count)]
   } else {
-    [base, spell.distance.cost, spell.size.cost, if spell.duration == "round" { lasting_area(spell.source) } else { 0 }]
+    [base, spell.distance.cost, spell.size.cost,
+      if spell.duration == "round" { lasting_area(spell.source) } else { 0 }]
   };
   say(`${working(costs, price_labels(spell, args))}: DS ${sum(costs)}`);
   sum(costs)

@@ -78,7 +78,8 @@ fn strike(caster, target, magic) {
   let armor = if does.damage == "armored" { target[group + "_armor"] } else { 0 };
   let amount = if can_affect(magic.spell.affects, target) {
     if magic.ds == () { magic.effect } else {
-      let score = if magic.attribute == () { defense(target, group) } else { resisting_score(target, magic.attribute) };
+      let score = if magic.attribute == () { defense(target, group) }
+        else { resisting_score(target, magic.attribute) };
       saving_roll(target, "resists", score, magic.ds, armor, armor + overwhelming(target, group))
     }
   };
