@@ -106,7 +106,7 @@ impl Roller {
         self.thrown += count;
         Limit::Dice.allow(self.thrown)?;
         let rolled = &mut self.terms[term.index];
-        rolled.values.resize(count, 0);
+        if rolled.values.len() != count { rolled.values.resize(count, 0); }
         match term.fixed_die().or(rolled.computed.as_ref()) {
             Some(die) => supply.faces(die, &mut rolled.values),
             None => Ok(()),
@@ -250,9 +250,13 @@ impl Settling<'_> {
         let order = |&index: &usize| (self.values[index] ^ flip, usize::MAX - index);
         let kept = (0..self.values.len()).filter(|&index| self.is_kept(index));
         if count == 1 {
-            if let Some(index) = kept.rev().min_by_key(|&index| self.values[index] ^ flip) {
-                self.fates[index].standing = Standing::Dropped;
-            }
+// Without branches, which random dice would mispredict.
+let (mut least, mut chosen) = (i64::MAX, 0);
+for (index, (value, fate)) in self.values.iter().zip(self.fates.iter()).enumerate() {
+let is_less = (fate.standing == Standing::Kept) & (value ^ flip <= least);
+(least, chosen) = std::hint::select_unpredictable(is_less, (value ^ flip, index), (least, chosen));
+}
+self.fates[chosen].standing = Standing::Dropped;
         } else if count > 1 {
             selection.clear();
             selection.extend(kept);

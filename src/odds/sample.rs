@@ -176,10 +176,20 @@ impl<'query> Sampler<'query> {
     /// Plain notation needs no stage and no facts.
     fn roll(&mut self, notation: &Notation, plays: u64, mut random: Random) -> Result<()> {
         let (mut roller, mut counts) = (Roller::default(), FxHashMap::<i64, u32>::default());
-        for _ in 0..plays {
-            roller.thrown = 0;
-            *counts.entry(roller.roll(notation, &mut random)?).or_default() += 1;
-        }
+        // Totals lie close together, so nearly all are counted here without being hashed.
+let mut recent = [(0_i64, 0_u32); 512];
+for _ in 0..plays {
+roller.thrown = 0;
+let total = roller.roll(notation, &mut random)?;
+let slot = &mut recent[total as usize % 512];
+if slot.0 != total {
+let (other, count) = std::mem::replace(slot, (total, 0));
+*counts.entry(other).or_default() += count;
+}
+slot.1 += 1;
+}
+recent.into_iter().filter(|(_, count)| *count > 0).for_each(|(total, count)| *counts.entry(total).or_default() += count);
+counts.retain(|_, count| *count > 0);
         self.steps += plays * (1 + roller.thrown as u64 / 8);
         self.tallies.finished += plays as f64;
         counts

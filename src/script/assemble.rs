@@ -108,8 +108,11 @@ impl Generated {
     }
 }
 
-pub(super) fn by_name(rules: &Rulebook) -> IndexMap<&str, Vec<&Definition>, FxBuildHasher> {
-    let mut chains: IndexMap<&str, Vec<&Definition>, FxBuildHasher> = IndexMap::default();
+/// Each function's definitions, oldest first.
+pub(super) type ByName<'rules> = IndexMap<&'rules str, Vec<&'rules Definition>, FxBuildHasher>;
+
+pub(super) fn by_name(rules: &Rulebook) -> ByName<'_> {
+let mut chains = ByName::default();
     rules
         .functions
         .iter()
@@ -117,10 +120,33 @@ pub(super) fn by_name(rules: &Rulebook) -> IndexMap<&str, Vec<&Definition>, FxBu
     chains
 }
 
-pub(super) fn assemble(rules: &Rulebook, narrated: bool) -> (Generated, Chains) {
-    let narration = (!narrated).then(|| Narration::new(rules));
+/// The functions that `start` may lead to, by their names in code or in text.
+fn reachable<'rules>(mut functions: ByName<'rules>, start: &str) -> ByName<'rules> {
+    let mut reached: ByName<'rules> = functions.swap_remove_entry(start).into_iter().collect();
+    let mut next = 0;
+    while let Some(definitions) = reached.get_index(next).map(|(_, definitions)| definitions.clone()) {
+        for code in definitions.iter().map(|definition| &definition.function.body) {
+            for (index, token) in code.tokens.iter().enumerate() {
+                match (token.kind, code.text(index)) {
+                    // A name that is put together at run time could be any.
+                    (TokenKind::Identifier, "Fn") => reached.append(&mut functions),
+                    (TokenKind::Identifier, name) if !code.is(index + 1, ':') => reached.extend(functions.swap_remove_entry(name)),
+                    (TokenKind::Text, text) => reached.extend(functions.swap_remove_entry(text.trim_matches(['"', '“', '”']))),
+                    _ => {}
+                }
+            }
+        }
+        next += 1;
+    }
+    reached
+}
+
+/// With a `start`, only the functions that it needs, since compiling is most of a short run.
+pub(super) fn assemble(rules: &Rulebook, start: Option<&str>, narrated: bool) -> (Generated, Chains) {
+let functions = start.into_iter().fold(by_name(rules), reachable);
+    let narration = (!narrated).then(|| Narration::new(&functions));
     let (mut generated, mut chains) = (Generated::default(), Vec::new());
-    for (chain, (name, definitions)) in by_name(rules).into_iter().enumerate() {
+    for (chain, (name, definitions)) in functions.into_iter().enumerate() {
         let has_entries = definitions.iter().any(|definition| definition.entry.is_some());
         let own_name = |level: usize| {
             if level + 1 == definitions.len() && !has_entries { name.to_owned() } else { format!("{name}__{level}") }

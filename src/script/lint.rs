@@ -1,10 +1,9 @@
 //! Mistakes in scripts that can be found without running them, above all those that would
 //! silently do nothing.
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{ FxHashMap, FxHashSet};
 
-use super::assemble::by_name;
+use super::assemble::{ByName, by_name};
 use super::primitives::{GLOBALS, PRIMITIVES};
 use crate::rulebook::{Definition, Rulebook, Shape};
 use crate::syntax::rules::{Code, TokenKind, is_reserved_in_scripts};
@@ -16,7 +15,7 @@ pub(super) type Natives = FxHashMap<String, u32>;
 struct Lint<'rules> {
     rules: &'rules Rulebook,
     natives: &'rules Natives,
-    chains: IndexMap<&'rules str, Vec<&'rules Definition>, FxBuildHasher>,
+    chains: ByName<'rules>,
     /// The command or creation that each function serves.
     entry_points: FxHashMap<String, &'rules Shape>,
 }

@@ -59,7 +59,7 @@ impl Scripts {
             return Vec::new();
         }
         let mut problems = lint::check(rules, &self.sandbox().native_functions());
-        if let Err(problem) = self.program(rules, true) {
+        if let Err(problem) = self.program(rules, None, true) {
             // A compiler stops at its first problem, so each function gets a turn by itself.
             let each = rules
                 .functions
@@ -71,16 +71,16 @@ impl Scripts {
         problems
     }
 
-    fn program(&self, rules: &Arc<Rulebook>, narrated: bool) -> Result<Rc<Program>> {
+    fn program(&self, rules: &Arc<Rulebook>, start: Option<&str>, narrated: bool) -> Result<Rc<Program>> {
         let mut programs = self.programs.borrow_mut();
         if let Some(program) = programs
             .iter()
-            .find(|program| program.narrated == narrated && std::ptr::eq(program.rules.as_ptr(), &**rules))
+            .find(|program| program.narrated == narrated && (program.start.is_none() || program.start.as_deref() == start) && std::ptr::eq(program.rules.as_ptr(), &**rules))
         {
             return Ok(program.clone());
         }
         programs.retain(|program| program.rules.strong_count() > 0);
-        let program = Rc::new(self.sandbox().compile(rules, narrated)?);
+        let program = Rc::new(self.sandbox().compile(rules, start, narrated)?);
         programs.push(program.clone());
         Ok(program)
     }
@@ -88,7 +88,7 @@ impl Scripts {
     /// Runs a command's function on the stage, and gives its facts.
     pub fn call(&self, call: &Arc<Call>) -> Result<Fields> {
         let narrated = self.stage().chance.log().is_some();
-        let program = self.program(&call.context.rules, narrated)?;
+        let program = self.program(&call.context.rules, Some(&call.function), narrated)?;
         self.sandbox().call(&program, call)
     }
 

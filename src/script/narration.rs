@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::rulebook::Rulebook;
+use super::assemble::ByName;
 use crate::syntax::rules::{Code, is_reserved_in_scripts};
 
 /// Built-in functions that change neither their arguments nor any state.
@@ -25,13 +25,13 @@ pub(super) struct Narration<'rules> {
 }
 
 impl<'rules> Narration<'rules> {
-    pub fn new(rules: &'rules Rulebook) -> Self {
+    pub fn new(functions: &ByName<'rules>) -> Self {
         let mut narration = Self {
-            quiet: rules.functions.iter().map(|definition| (definition.function.name.as_str(), true)).collect(),
+            quiet: functions.keys().map(|&name| (name, true)).collect(),
         };
         let mut callers: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
         let mut loud = Vec::new();
-        for function in rules.functions.iter().map(|definition| &definition.function) {
+        for function in functions.values().flatten().map(|definition| &definition.function) {
             function
                 .body
                 .identifiers()

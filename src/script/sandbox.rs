@@ -120,7 +120,9 @@ fn with_stack<T>(work: impl FnOnce() -> T) -> T {
 /// A game's functions, compiled.
 pub(super) struct Program {
     pub rules: Weak<Rulebook>,
-    pub narrated: bool,
+    /// The one command's function that it was compiled for, unless it has them all.
+pub start: Option<String>,
+pub narrated: bool,
     generated: Generated,
     chains: Chains,
     functions: Rc<Module>,
@@ -184,12 +186,11 @@ impl Sandbox {
         with_stack(|| self.engine.compile(&generated.text)).map_err(|error| errors::compiling(error, generated))
     }
 
-    pub fn compile(&self, rules: &Arc<Rulebook>, narrated: bool) -> Result<Program> {
-        let (generated, chains) = assemble(rules, narrated);
+    pub fn compile(&self, rules: &Arc<Rulebook>, start: Option<&str>, narrated: bool) -> Result<Program> {
+        let (generated, chains) = assemble(rules, start, narrated);
         let functions = AsRef::<Rc<Module>>::as_ref(&self.parse(&generated)?).clone();
         Ok(Program {
-            rules: Arc::downgrade(rules),
-            narrated,
+            rules: Arc::downgrade(rules), start: start.map(str::to_owned), narrated,
             generated,
             chains,
             functions,
