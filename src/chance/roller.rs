@@ -106,7 +106,9 @@ impl Roller {
         self.thrown += count;
         Limit::Dice.allow(self.thrown)?;
         let rolled = &mut self.terms[term.index];
-        if rolled.values.len() != count { rolled.values.resize(count, 0); }
+        if rolled.values.len() != count {
+            rolled.values.resize(count, 0);
+        }
         match term.fixed_die().or(rolled.computed.as_ref()) {
             Some(die) => supply.faces(die, &mut rolled.values),
             None => Ok(()),
@@ -186,10 +188,15 @@ impl Roller {
         }
         self.thrown += dice.values.len() - written;
         Limit::Dice.allow(self.thrown)?;
-        let mut kept =
-            dice.values.iter().zip(dice.fates.iter()).map(|(&value, fate)| (value, fate.standing == Standing::Kept));
+        let kept = dice
+            .values
+            .iter()
+            .zip(dice.fates.iter())
+            .map(|(&value, fate)| (value, matches!(fate.standing, Standing::Kept)));
         let Some(counting) = &term.counting else {
-            return checked(kept.try_fold(0_i64, |sum, (value, is_kept)| sum.checked_add(value * i64::from(is_kept))));
+            return checked(
+                kept.map(|(value, is_kept)| i128::from(value & -i64::from(is_kept))).sum::<i128>().try_into().ok(),
+            );
         };
         let (successes, failures) =
             (Condition::faces(&counting.successes, die), Condition::faces(&counting.failures, die));
@@ -250,13 +257,13 @@ impl Settling<'_> {
         let order = |&index: &usize| (self.values[index] ^ flip, usize::MAX - index);
         let kept = (0..self.values.len()).filter(|&index| self.is_kept(index));
         if count == 1 {
-// Without branches, which random dice would mispredict.
-let (mut least, mut chosen) = (i64::MAX, 0);
-for (index, (value, fate)) in self.values.iter().zip(self.fates.iter()).enumerate() {
-let is_less = (fate.standing == Standing::Kept) & (value ^ flip <= least);
-(least, chosen) = std::hint::select_unpredictable(is_less, (value ^ flip, index), (least, chosen));
-}
-self.fates[chosen].standing = Standing::Dropped;
+            // Without branches, which random dice would mispredict.
+            let (mut least, mut chosen) = (i64::MAX, 0);
+            for (index, (value, fate)) in self.values.iter().zip(self.fates.iter()).enumerate() {
+                let is_less = matches!(fate.standing, Standing::Kept) & (value ^ flip <= least);
+                (least, chosen) = std::hint::select_unpredictable(is_less, (value ^ flip, index), (least, chosen));
+            }
+            self.fates[chosen].standing = Standing::Dropped;
         } else if count > 1 {
             selection.clear();
             selection.extend(kept);

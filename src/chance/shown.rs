@@ -142,6 +142,11 @@ impl Roller {
 }
 
 impl Throw {
+    /// Whether this picked a row of a table without dice, or an item of a list.
+    pub(crate) fn is_row(&self) -> bool {
+        self.notation.starts_with("1 of ")
+    }
+
     /// Shows `kept` first and the other faces in brackets, highest first.
     pub(crate) fn mark(&mut self, kept: &[i64]) {
         let mut others: Vec<i64> = self

@@ -56,9 +56,9 @@ impl Random {
         u32::from(word as u16)
     }
 
-    /// A number below `bound`, by Lemire's multiply-and-reject. 
-#[inline]
-pub fn below(&mut self, bound: u64) -> u64 {
+    /// A number below `bound`, by Lemire's multiply-and-reject.
+    #[inline]
+    pub fn below(&mut self, bound: u64) -> u64 {
         if bound > u64::from(SMALL_DIE) {
             return self.below_large(bound);
         }
@@ -73,32 +73,32 @@ pub fn below(&mut self, bound: u64) -> u64 {
     }
 
     /// The same faces as `below` would give, four to a word, until a word might need a rejection.
-/// Gives how many places were filled.
-#[inline]
-fn fill_by_words(&mut self, sides: u64, places: &mut [i64]) -> usize {
-    const LANES: u64 = 0x0000_FFFF_0000_FFFF;
-    const ONE_EACH: u64 = 0x0001_0000_0001_0000;
-    // A local copy stays in registers through the loop.
-    let (mut generator, mut filled) = (self.generator.clone(), 0);
-    let carries = (ONE_EACH >> 16) * (0x1_0000 - sides);
-    for four in places.as_chunks_mut::<4>().0 {
-        let before = generator.clone();
-        let word = generator.next_u64();
-        let (even, odd) = ((word & LANES) * sides + ONE_EACH, (word >> 16 & LANES) * sides + ONE_EACH);
-        // A lane carries unless its low half is under `sides`.
-        if ((even & LANES) + carries) & ((odd & LANES) + carries) & ONE_EACH != ONE_EACH {
-            generator = before;
-            break;
+    /// Gives how many places were filled.
+    #[inline]
+    fn fill_by_words(&mut self, sides: u64, places: &mut [i64]) -> usize {
+        const LANES: u64 = 0x0000_FFFF_0000_FFFF;
+        const ONE_EACH: u64 = 0x0001_0000_0001_0000;
+        // A local copy stays in registers through the loop.
+        let (mut generator, mut filled) = (self.generator.clone(), 0);
+        let carries = (ONE_EACH >> 16) * (0x1_0000 - sides);
+        for four in places.as_chunks_mut::<4>().0 {
+            let before = generator.clone();
+            let word = generator.next_u64();
+            let (even, odd) = ((word & LANES) * sides + ONE_EACH, (word >> 16 & LANES) * sides + ONE_EACH);
+            // A lane carries unless its low half is under `sides`.
+            if ((even & LANES) + carries) & ((odd & LANES) + carries) & ONE_EACH != ONE_EACH {
+                generator = before;
+                break;
+            }
+            *four = [even >> 16 & 0xFFFF, odd >> 16 & 0xFFFF, even >> 48, odd >> 48].map(|face| face as i64);
+            filled += 4;
         }
-        *four = [even >> 16 & 0xFFFF, odd >> 16 & 0xFFFF, even >> 48, odd >> 48].map(|face| face as i64);
-        filled += 4;
+        self.generator = generator;
+        filled
     }
-    self.generator = generator;
-    filled
-}
 
-#[inline]
-fn below_large(&mut self, bound: u64) -> u64 {
+    #[inline]
+    fn below_large(&mut self, bound: u64) -> u64 {
         loop {
             let product = u128::from(self.generator.next_u64()) * u128::from(bound);
             if product as u64 >= bound || product as u64 >= bound.wrapping_neg() % bound {
@@ -116,8 +116,7 @@ impl Supply for Random {
 
     #[inline]
     fn faces(&mut self, die: &Die, places: &mut [i64]) -> Result<()> {
-
-let Die::Sides(sides @ ..=SMALL_DIE) = *die else {
+        let Die::Sides(sides @ ..=SMALL_DIE) = *die else {
             return places.iter_mut().try_for_each(|place| self.face(die).map(|face| *place = face));
         };
         let (sides, mut next) = (u64::from(sides), 0);

@@ -10,7 +10,6 @@ use super::Query;
 use super::reading::{Reader, Sums};
 use crate::chance::Chance;
 use crate::chance::exact::{Budget, Enumerator};
-use crate::play::Action;
 use crate::rulebook::{Fields, Value};
 use crate::script::Scripts;
 use crate::state::Writes;
@@ -111,8 +110,7 @@ impl<'query> Chain<'query> {
             return Ok(step.clone());
         }
         let (mut step, mut outcomes) = (Step::default(), IndexMap::<_, f64, FxBuildHasher>::default());
-        let is_scripted =
-            matches!(self.query.actions[action], Action::Call(_) | Action::Edit { creation: Some(_), .. });
+        let is_scripted = self.query.actions[action].is_scripted();
         step.left_out = loop {
             self.enter(state);
             let played = self.query.actions[action].perform(self.scripts);

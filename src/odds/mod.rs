@@ -51,9 +51,11 @@ impl Query {
     pub fn odds(&self, scripts: &Scripts, effort: &Effort) -> Result<Answer> {
         let steps = u64::from(effort.seconds) * STEPS_IN_A_SECOND;
         match exact::solve(self, scripts, Budget::new(steps, effort.watcher.clone())) {
-            Err(problem) if matches!(problem.cause(), Cause::OverBudget) => {
-                self.simulate(sample::affordable(self, scripts, effort, steps.max(STEPS_IN_A_SECOND))?, scripts, effort)
-            }
+            Err(problem) if matches!(problem.cause(), Cause::OverBudget) => self.simulate(
+                sample::affordable(self, scripts, effort, (steps / 2).max(STEPS_IN_A_SECOND / 4))?,
+                scripts,
+                effort,
+            ),
             solved => solved,
         }
     }

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::reading::{Moment, Reader, Tallies};
 use super::{Answer, Effort, Method, Query, Repeat};
 use crate::chance::{Chance, Random, Roller, Thrower};
-use crate::play::Action;
 use crate::rulebook::{Fields, Value};
 use crate::script::{Assumption, STACK_BYTES, Scripts};
 use crate::state::Draft;
@@ -177,19 +176,22 @@ impl<'query> Sampler<'query> {
     fn roll(&mut self, notation: &Notation, plays: u64, mut random: Random) -> Result<()> {
         let (mut roller, mut counts) = (Roller::default(), FxHashMap::<i64, u32>::default());
         // Totals lie close together, so nearly all are counted here without being hashed.
-let mut recent = [(0_i64, 0_u32); 512];
-for _ in 0..plays {
-roller.thrown = 0;
-let total = roller.roll(notation, &mut random)?;
-let slot = &mut recent[total as usize % 512];
-if slot.0 != total {
-let (other, count) = std::mem::replace(slot, (total, 0));
-*counts.entry(other).or_default() += count;
-}
-slot.1 += 1;
-}
-recent.into_iter().filter(|(_, count)| *count > 0).for_each(|(total, count)| *counts.entry(total).or_default() += count);
-counts.retain(|_, count| *count > 0);
+        let mut recent = [(0_i64, 0_u32); 512];
+        for _ in 0..plays {
+            roller.thrown = 0;
+            let total = roller.roll(notation, &mut random)?;
+            let slot = &mut recent[total as usize % 512];
+            if slot.0 != total {
+                let (other, count) = std::mem::replace(slot, (total, 0));
+                *counts.entry(other).or_default() += count;
+            }
+            slot.1 += 1;
+        }
+        recent
+            .into_iter()
+            .filter(|(_, count)| *count > 0)
+            .for_each(|(total, count)| *counts.entry(total).or_default() += count);
+        counts.retain(|_, count| *count > 0);
         self.steps += plays * (1 + roller.thrown as u64 / 8);
         self.tallies.finished += plays as f64;
         counts
@@ -209,8 +211,7 @@ counts.retain(|_, count| *count > 0);
                 } else {
                     0
                 };
-                self.steps +=
-                    (8 + thrown / 8 + if matches!(action, Action::Call(_)) { scripts.steps() } else { 0 }) as u64;
+                self.steps += (8 + thrown / 8 + if action.is_scripted() { scripts.steps() } else { 0 }) as u64;
             }
             self.reader.see(&facts);
             sums = self.reader.add(&sums, &facts)?;

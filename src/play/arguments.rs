@@ -2,7 +2,7 @@
 
 use super::Edit;
 use crate::rulebook::{Checker, Field, Type, Value};
-use crate::syntax::command::{Operator, Token, TokenKind};
+use crate::syntax::command::{Operator, RESERVED_WORDS, Token, TokenKind};
 use crate::syntax::dice::Operator as Arithmetic;
 use crate::syntax::{Cause, Literal, Name, Problem, Result, nearest};
 
@@ -142,6 +142,14 @@ fn stray(fields: &[&Field], bound: &Bound, token: &Token, owner: &str, checker: 
     let word = token.word();
     if !token.is_quoted() && token.text().contains(['"', '“', '”']) {
         return Problem::invalid("this quotation mark has no partner, or no space around its text").at(&token.span);
+    }
+    if RESERVED_WORDS.iter().any(|reserved| token.is(reserved)) {
+        return Problem::invalid(format!("`{}` belongs to a question about odds", word.name))
+            .at(&token.span)
+            .helped("start the line with `odds`");
+    }
+    if token.text().starts_with(['\'', '‘']) {
+        return Problem::invalid("text goes in \"double quotes\"").at(&token.span);
     }
     let open = || fields.iter().enumerate().filter(|(index, _)| !bound.gives(*index)).map(|(_, field)| *field);
     if let Some(field) = fields.iter().find(|field| field.name == word.name) {

@@ -52,6 +52,10 @@ impl Action {
         }
     }
 
+    pub fn is_scripted(&self) -> bool {
+        matches!(self, Self::Call(_) | Self::Edit { creation: Some(_), .. })
+    }
+
     /// Plays the action on the stage, whatever its source of chance, and gives the facts.
     pub fn perform(&self, scripts: &Scripts) -> Result<Fields> {
         match self {

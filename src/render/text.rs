@@ -65,12 +65,31 @@ impl Writer {
     }
 
     fn story(&mut self, dice: &[Throw], said: &[Said]) {
-        let mut said = said.iter().peekable();
+        let (mut said, mut rows) = (said.iter().peekable(), Vec::new());
         for thrown in 0..=dice.len() {
             while let Some(line) = said.next_if(|line| line.after <= thrown) {
                 self.paragraph(Style::new(), if thrown == 0 { "" } else { "  " }, &line.text);
             }
-            dice.get(thrown).filter(|throw| throw.notation != "1 of 1").into_iter().for_each(|throw| self.throw(throw));
+            let Some(throw) = dice.get(thrown) else { break };
+            if !throw.is_row() {
+                self.throw(throw);
+                continue;
+            }
+            // A table made of other tables picks many rows, which share a line.
+            rows.extend((throw.notation != "1 of 1").then_some(throw));
+            if !dice.get(thrown + 1).is_some_and(Throw::is_row)
+                || said.peek().is_some_and(|line| line.after == thrown + 1)
+            {
+                self.rows(&std::mem::take(&mut rows));
+            }
+        }
+    }
+
+    fn rows(&mut self, rows: &[&Throw]) {
+        let picked =
+            |throw: &&Throw| format!("{} {}{}", throw.label, throw.shown, &throw.notation[1..]).trim_start().to_owned();
+        if !rows.is_empty() {
+            self.paragraph(FAINT, "", &rows.iter().map(picked).collect::<Vec<_>>().join(", "));
         }
     }
 

@@ -112,7 +112,7 @@ impl Generated {
 pub(super) type ByName<'rules> = IndexMap<&'rules str, Vec<&'rules Definition>, FxBuildHasher>;
 
 pub(super) fn by_name(rules: &Rulebook) -> ByName<'_> {
-let mut chains = ByName::default();
+    let mut chains = ByName::default();
     rules
         .functions
         .iter()
@@ -130,8 +130,12 @@ fn reachable<'rules>(mut functions: ByName<'rules>, start: &str) -> ByName<'rule
                 match (token.kind, code.text(index)) {
                     // A name that is put together at run time could be any.
                     (TokenKind::Identifier, "Fn") => reached.append(&mut functions),
-                    (TokenKind::Identifier, name) if !code.is(index + 1, ':') => reached.extend(functions.swap_remove_entry(name)),
-                    (TokenKind::Text, text) => reached.extend(functions.swap_remove_entry(text.trim_matches(['"', '“', '”']))),
+                    (TokenKind::Identifier, name) if !code.is(index + 1, ':') => {
+                        reached.extend(functions.swap_remove_entry(name))
+                    }
+                    (TokenKind::Text, text) => {
+                        reached.extend(functions.swap_remove_entry(text.trim_matches(['"', '“', '”'])))
+                    }
                     _ => {}
                 }
             }
@@ -143,7 +147,7 @@ fn reachable<'rules>(mut functions: ByName<'rules>, start: &str) -> ByName<'rule
 
 /// With a `start`, only the functions that it needs, since compiling is most of a short run.
 pub(super) fn assemble(rules: &Rulebook, start: Option<&str>, narrated: bool) -> (Generated, Chains) {
-let functions = start.into_iter().fold(by_name(rules), reachable);
+    let functions = start.into_iter().fold(by_name(rules), reachable);
     let narration = (!narrated).then(|| Narration::new(&functions));
     let (mut generated, mut chains) = (Generated::default(), Vec::new());
     for (chain, (name, definitions)) in functions.into_iter().enumerate() {

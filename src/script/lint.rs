@@ -1,11 +1,11 @@
 //! Mistakes in scripts that can be found without running them, above all those that would
 //! silently do nothing.
 
-use rustc_hash::{ FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assemble::{ByName, by_name};
 use super::primitives::{GLOBALS, PRIMITIVES};
-use crate::rulebook::{Definition, Rulebook, Shape};
+use crate::rulebook::{Definition, Rulebook, Shape, Type};
 use crate::syntax::rules::{Code, TokenKind, is_reserved_in_scripts};
 use crate::syntax::{MOST_PROBLEMS, Problem, Result, Word, counted, nearest};
 
@@ -30,6 +30,7 @@ pub(super) fn check(rules: &Rulebook, natives: &Natives) -> Vec<Problem> {
         for (level, definition) in definitions.iter().enumerate() {
             let (function, code) = (&definition.function, &definition.function.body);
             problems.extend(lint.check_heading(definition, definitions[0]).err());
+            problems.extend(lint.check_loops(code).err());
             let declared = code.declared();
             for (index, name) in code.identifiers().take_while(|_| problems.len() < MOST_PROBLEMS).collect::<Vec<_>>() {
                 let is_local = || {
@@ -124,6 +125,45 @@ impl Lint<'_> {
             );
             return wrong(message, format!("write `fn {}`", first.function.signature()))
                 .map_err(|problem| problem.beside(&first.function.name.span, "the original"));
+        }
+        Ok(())
+    }
+
+    /// `for item in who.bag { item.uses = 0 }` changes a copy of each record, and then drops it.
+    fn check_loops(&self, code: &Code) -> Result<()> {
+        let is_records = |name: &str| {
+            self.rules
+                .sheets
+                .values()
+                .chain([&self.rules.scene])
+                .filter_map(|shape| shape.find(name))
+                .any(|(_, field)| matches!(field.declared.item(), Type::Record(_)))
+        };
+        for (start, _) in code
+            .identifiers()
+            .filter(|&(start, word)| word == "for" && code.is_member(start + 5) && code.is(start + 6, '{'))
+        {
+            let (item, end) = (code.text(start + 1), code.arguments(start + 6).map_or(start, |(end, _)| end));
+            let uses: Vec<usize> =
+                (start + 6..end).filter(|&index| code.text(index) == item && code.is_variable(index)).collect();
+            let is_write = |&&index: &&usize| {
+                code.is(index + 1, '.')
+                    && [3, 4].iter().any(|after| code.assignment_target(index + after) == Some(index + 2))
+            };
+            if let Some(&write) = uses
+                .iter()
+                .find(is_write)
+                .filter(|_| uses.iter().all(|&index| code.is(index + 1, '.')) && is_records(code.text(start + 5)))
+            {
+                let list = code.place(start + 3).to(&code.place(start + 5));
+                return Err(Problem::invalid(format!("`{item}` is a copy, so this would change nothing on the sheet"))
+                    .at(&code.place(write))
+                    .helped(format!(
+                        "write `for index in 0..{0}.len() {{ {0}[index].{1} = … }}`",
+                        list.text(),
+                        code.text(write + 2)
+                    )));
+            }
         }
         Ok(())
     }

@@ -73,10 +73,11 @@ impl Scripts {
 
     fn program(&self, rules: &Arc<Rulebook>, start: Option<&str>, narrated: bool) -> Result<Rc<Program>> {
         let mut programs = self.programs.borrow_mut();
-        if let Some(program) = programs
-            .iter()
-            .find(|program| program.narrated == narrated && (program.start.is_none() || program.start.as_deref() == start) && std::ptr::eq(program.rules.as_ptr(), &**rules))
-        {
+        if let Some(program) = programs.iter().find(|program| {
+            program.narrated == narrated
+                && (program.start.is_none() || program.start.as_deref() == start)
+                && std::ptr::eq(program.rules.as_ptr(), &**rules)
+        }) {
             return Ok(program.clone());
         }
         programs.retain(|program| program.rules.strong_count() > 0);

@@ -26,9 +26,7 @@ pub(super) struct Narration<'rules> {
 
 impl<'rules> Narration<'rules> {
     pub fn new(functions: &ByName<'rules>) -> Self {
-        let mut narration = Self {
-            quiet: functions.keys().map(|&name| (name, true)).collect(),
-        };
+        let mut narration = Self { quiet: functions.keys().map(|&name| (name, true)).collect() };
         let mut callers: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
         let mut loud = Vec::new();
         for function in functions.values().flatten().map(|definition| &definition.function) {

@@ -121,8 +121,8 @@ fn with_stack<T>(work: impl FnOnce() -> T) -> T {
 pub(super) struct Program {
     pub rules: Weak<Rulebook>,
     /// The one command's function that it was compiled for, unless it has them all.
-pub start: Option<String>,
-pub narrated: bool,
+    pub start: Option<String>,
+    pub narrated: bool,
     generated: Generated,
     chains: Chains,
     functions: Rc<Module>,
@@ -190,7 +190,9 @@ impl Sandbox {
         let (generated, chains) = assemble(rules, start, narrated);
         let functions = AsRef::<Rc<Module>>::as_ref(&self.parse(&generated)?).clone();
         Ok(Program {
-            rules: Arc::downgrade(rules), start: start.map(str::to_owned), narrated,
+            rules: Arc::downgrade(rules),
+            start: start.map(str::to_owned),
+            narrated,
             generated,
             chains,
             functions,

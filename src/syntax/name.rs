@@ -26,7 +26,9 @@ fn counts(character: &char) -> bool {
 
 impl Name {
     pub fn new(written: &str) -> Self {
-        Self { written: written.into(), key: Self::key_of(written).into() }
+        let written = Arc::<str>::from(written);
+        let is_key = written.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+        Self { key: if is_key { written.clone() } else { Self::key_of(&written).into() }, written }
     }
 
     pub fn key_of(text: &str) -> String {

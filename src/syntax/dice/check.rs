@@ -26,7 +26,8 @@ impl Term {
 
     /// How each condition was read, such as `counts 4-6`. Fails on one that no face can meet.
     pub fn readings(&self, die: &Die) -> Result<Vec<String>> {
-        if self.is_plain() {
+        let has_condition = |modifier: &Modifier| matches!(modifier, Modifier::Explode(_) | Modifier::Reroll(_));
+        if self.counting.is_none() && !self.modifiers.iter().any(has_condition) {
             return Ok(Vec::new());
         }
         let mut possible = die.faces();

@@ -82,11 +82,11 @@ fn comment(whole: &Span, trailing: &Span) -> Result<String> {
         return Ok(comment.trim().to_owned());
     }
     let is_roll = |word: &str| Grammar::parse(Rule::spells_modifier, word).is_ok() || word.eq_ignore_ascii_case("d%");
-    let first = text.split(' ').next().unwrap_or_default();
+
     if spaced
         && text.starts_with(|first: char| first.is_alphabetic() || !first.is_ascii())
         && !text.contains(|character: char| character.is_numeric() || character == '%')
-        && !is_roll(first)
+        && !text.split(' ').any(is_roll)
     {
         return Ok(text.to_owned());
     }
@@ -130,6 +130,10 @@ fn dialect_help(problem: Problem, whole: &str) -> Problem {
         "to repeat a roll, write `6x 4d6kh3`"
     } else if starts(&["+", "-", "*", "/"]) {
         "an operator needs a whole number or dice after it"
+    } else if starts(&["times "]) {
+        "to repeat a roll write `3x 2d6`, and to multiply it `2d6*3`"
+    } else if starts(&[".."]) {
+        "a range sweeps only the arguments of a game's command"
     } else if starts(&["."]) {
         "numbers are whole; write `*3/2` for one and a half times"
     } else {
