@@ -82,6 +82,7 @@ impl Thrower {
                 let die = term.fixed_die().or(self.roller.terms[term.index].computed.as_ref());
                 readings.extend(die.and_then(|die| term.readings(die).ok()).unwrap_or_default());
             });
+            readings.dedup();
             let (notation, mut shown) = (dice.root.to_string(), self.roller.show(&dice.root));
             let added_up = added_up && !dice.root.is_comparison();
             if dice.root.is_comparison() {

@@ -133,11 +133,18 @@ fn new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
         .filter(|change| change.concealed)
         .map(|change| change.field)
         .collect();
-    outcome.say(format!("{name}, {}", kind_of(&interpreter.state.world[sheet])));
+    let is_news = |(field, value): &&(&Field, Value)| {
+        *value != field.blank() && !concealed.iter().any(|name| field.name.matches(name))
+    };
+    let news: Vec<String> =
+        fields.iter().filter(is_news).map(|(field, value)| format!("{} {value}", field.name)).collect();
+    outcome.say(format!(
+        "{name}, {}{}{}",
+        kind_of(&interpreter.state.world[sheet]),
+        if news.is_empty() { "" } else { ": " },
+        news.join("; ")
+    ));
     for (field, value) in fields {
-        if !value.is_blank() && !concealed.iter().any(|name| field.name.matches(name)) {
-            outcome.say(format!("{}: {value}", field.name));
-        }
         outcome.facts.entry(field.identifier.clone()).or_insert(value);
     }
     outcome.facts.entry("name".into()).or_insert(Value::Text(name.shared()));
