@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::reading::{Moment, Reader, Tallies};
 use super::{Answer, Effort, Method, Query, Repeat};
+use crate::chance::exact::Budget;
 use crate::chance::{Chance, Random, Roller, Thrower};
 use crate::rulebook::{Fields, Value};
 use crate::script::{Assumption, STACK_BYTES, Scripts};
@@ -30,22 +31,28 @@ struct Sampler<'query> {
     /// With the batch that it came from, so that the earliest can be chosen.
     refusal: Option<(u64, String)>,
     assumed: Vec<Assumption>,
-    steps: u64,
+    /// Counts the work, and hears of a cancellation even inside one long play.
+    budget: Budget,
 }
 
 /// How many plays fit in `steps`, going by a few that are then thrown away.
 pub(super) fn affordable(query: &Query, scripts: &Scripts, effort: &Effort, steps: u64) -> Result<u64> {
-    let mut sampler = Sampler::new(query);
+    let too_long = || {
+        Problem::from(Cause::OverBudget).helped(
+            "ask about fewer dice or repeats, allow more time with `set odds_budget=SECONDS`, or use `simulate`",
+        )
+    };
+    let mut sampler = Sampler::new(query, Budget::new(steps / 4, effort.watcher.clone()));
     let mut plays = 0;
-    while plays < 32 && sampler.steps < steps / 8 {
-        sampler.batch(u64::MAX - plays, 1, scripts, effort)?;
+    while plays < 32 && sampler.budget.spent < steps / 8 {
+        sampler
+            .batch(u64::MAX - plays, 1, scripts, effort)
+            .map_err(|problem| if matches!(problem.cause(), Cause::OverBudget) { too_long() } else { problem })?;
         plays += 1;
     }
-    let samples = steps / (sampler.steps / plays).max(1);
+    let samples = steps / (sampler.budget.spent / plays).max(1);
     if samples < FALLBACK_SAMPLES.0 {
-        return Err(Problem::from(Cause::OverBudget).helped(
-            "ask about fewer dice or repeats, allow more time with `set odds_budget=SECONDS`, or use `simulate`",
-        ));
+        return Err(too_long());
     }
     Ok(samples.min(FALLBACK_SAMPLES.1) / 100 * 100)
 }
@@ -54,7 +61,7 @@ pub(super) fn simulate(query: &Query, samples: u64, scripts: &Scripts, effort: &
     let size = samples.div_ceil(BATCHES).min(LARGEST_BATCH);
     let (batches, next) = (samples.div_ceil(size), AtomicU64::new(0));
     let work = |scripts: &Scripts| {
-        let mut sampler = Sampler::new(query);
+        let mut sampler = Sampler::new(query, Budget::endless(effort.watcher.clone()));
         loop {
             let batch = next.fetch_add(1, Ordering::Relaxed);
             if batch >= batches {
@@ -93,7 +100,7 @@ pub(super) fn simulate(query: &Query, samples: u64, scripts: &Scripts, effort: &
     if let Some((_, problem)) = shares.iter().filter_map(|share| share.as_ref().err()).min_by_key(|(batch, _)| *batch) {
         return Err(too_varied(problem.clone()));
     }
-    let mut all = Sampler::new(query);
+    let mut all = Sampler::new(query, Budget::endless(effort.watcher.clone()));
     for share in shares.into_iter().flatten() {
         all.tallies.merge(share.tallies).map_err(too_varied)?;
         all.reader.seen.extend(share.reader.seen);
@@ -125,7 +132,7 @@ fn too_varied(problem: Problem) -> Problem {
 }
 
 impl<'query> Sampler<'query> {
-    fn new(query: &'query Query) -> Self {
+    fn new(query: &'query Query, budget: Budget) -> Self {
         Self {
             query,
             reader: Reader::new(query),
@@ -134,7 +141,7 @@ impl<'query> Sampler<'query> {
             unfinished: 0,
             refusal: None,
             assumed: Vec::new(),
-            steps: 0,
+            budget,
         }
     }
 
@@ -151,16 +158,12 @@ impl<'query> Sampler<'query> {
         );
         let player = stage.player.take();
         drop(stage);
-        let played = (0..plays).try_for_each(|play| match self.play(scripts) {
+        let played = (0..plays).try_for_each(|_| match self.play(scripts) {
             Err(problem) => {
                 let Cause::Refused(reason) = problem.cause() else { return Err(problem) };
                 self.refused += 1;
                 self.refusal.get_or_insert_with(|| (batch, reason.clone()));
                 Ok(())
-            }
-            // A large batch of slow plays should not make Ctrl-C wait.
-            Ok(()) if play % 256 == 255 && effort.watcher.as_ref().is_some_and(|watcher| !watcher.carry_on(0.0)) => {
-                Err(Cause::Cancelled.into())
             }
             Ok(()) => Ok(()),
         });
@@ -192,7 +195,7 @@ impl<'query> Sampler<'query> {
             .filter(|(_, count)| *count > 0)
             .for_each(|(total, count)| *counts.entry(total).or_default() += count);
         counts.retain(|_, count| *count > 0);
-        self.steps += plays * (1 + roller.thrown as u64 / 8);
+        self.budget.spend(plays as usize * (1 + roller.thrown / 8))?;
         self.tallies.finished += plays as f64;
         counts
             .into_iter()
@@ -211,7 +214,7 @@ impl<'query> Sampler<'query> {
                 } else {
                     0
                 };
-                self.steps += (8 + thrown / 8 + if action.is_scripted() { scripts.steps() } else { 0 }) as u64;
+                self.budget.spend(8 + thrown / 8 + if action.is_scripted() { scripts.steps() } else { 0 })?;
             }
             self.reader.see(&facts);
             sums = self.reader.add(&sums, &facts)?;
@@ -219,7 +222,7 @@ impl<'query> Sampler<'query> {
             let ends = match &self.query.repeat {
                 Repeat::Times(times) => steps >= *times,
                 Repeat::Until(condition) => {
-                    self.steps += 10;
+                    self.budget.spend(10)?;
                     self.reader.is_true(condition, &self.reader.evaluate(condition, &moment, scripts)?)?
                 }
             };

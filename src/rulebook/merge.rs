@@ -117,7 +117,11 @@ impl Stacking<'_> {
 
     fn amend(&mut self, text: std::fmt::Arguments<'_>) {
         if matches!(self.layer.purpose, Purpose::Extends(_)) {
-            self.merged.amendments.push(Amendment { layer: self.layer.name.clone(), text: text.to_string() });
+            self.merged.amendments.push(Amendment {
+                layer: self.layer.name.clone(),
+                text: text.to_string(),
+                is_side_effect: false,
+            });
         }
     }
 

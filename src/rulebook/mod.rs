@@ -99,6 +99,8 @@ pub struct Amendment {
     pub layer: Name,
     /// Such as `removes arcanum Domination`.
     pub text: String,
+    /// Whether the layer did not ask for this, so that its author should be told.
+    pub is_side_effect: bool,
 }
 
 impl Shape {

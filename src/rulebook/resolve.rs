@@ -175,6 +175,7 @@ impl Merged {
                     self.amendments.push(Amendment {
                         layer: layer.clone(),
                         text: format!("removes {kind} {name}, which needs {gone}"),
+                        is_side_effect: true,
                     });
                     self.removed.push((kind.clone(), name, layer.clone()));
                 }

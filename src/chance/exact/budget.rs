@@ -4,7 +4,8 @@ use crate::syntax::{Cause, Limit, Result};
 
 /// Hears how long work is going, and can stop it.
 pub trait Watcher: Send + Sync {
-    /// Called often during long work, from any thread, with the part that is done from 0 to 1.
+    /// Called often during long work, from any thread, with the part that is done from 0 to 1,
+    /// or 0 where that is not known.
     /// Returning `false` cancels the line.
     fn carry_on(&self, done: f64) -> bool;
 
@@ -29,6 +30,11 @@ impl Budget {
         Self { spent: 0, most, next_report: STEPS_BETWEEN_REPORTS, watcher }
     }
 
+    /// For work that has no bound, and only needs to be open to cancellation.
+    pub fn endless(watcher: Option<Arc<dyn Watcher>>) -> Self {
+        Self::new(u64::MAX, watcher)
+    }
+
     #[inline]
     pub fn spend(&mut self, steps: usize) -> Result<()> {
         self.spent = self.spent.saturating_add(steps as u64);
@@ -37,7 +43,8 @@ impl Budget {
         }
         if self.spent >= self.next_report {
             self.next_report = self.spent + STEPS_BETWEEN_REPORTS;
-            if self.watcher.as_ref().is_some_and(|watcher| !watcher.carry_on(self.spent as f64 / self.most as f64)) {
+            let done = if self.most == u64::MAX { 0.0 } else { self.spent as f64 / self.most as f64 };
+            if self.watcher.as_ref().is_some_and(|watcher| !watcher.carry_on(done)) {
                 return Err(Cause::Cancelled.into());
             }
         }

@@ -82,6 +82,12 @@ fn check(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
                 shelf.with_unchecked(Arc::new(up_to), false)
             };
             passed += interpreter.test_layer(&own, layer, &mut problems)?;
+            let rules = layer.game().and_then(|game| whole.rules(game, &interpreter.scripts).ok());
+            let side_effects = rules
+                .iter()
+                .flat_map(|rules| &rules.amendments)
+                .filter(|change| change.is_side_effect && change.layer == layer.name);
+            side_effects.for_each(|change| page.text(format!("{} also {}.", layer.name, change.text)));
         }
         shelf = whole;
     }
