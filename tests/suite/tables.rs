@@ -87,7 +87,8 @@ fn a_table_that_may_run_away_finishes_or_is_named() {
     assert!(failure(&mut interpreter, &format!("table mob rolled {}", "2 ".repeat(70))).contains("`mob`"));
 }
 
-const FORMATS: [(&str, &str); 4] = [
+const FORMATS: [(&str, &str); 5] = [
+    ("loot.tsv", "Loot of the swamp\n\nd6\tResult\n1-3\tcopper {x}\n4-5\tleft | right\n6\tgold\n"),
     ("loot.md", "# Loot\n\n| d6 | Result |\n|---|---|\n| 1–3 | copper {x} |\n| 4-5 | left \\| right |\n| 6 | gold |\n"),
     ("loot.csv", "\u{feff}d6;Result\r\n1-3;copper {x}\r\n\r\n4-5;left | right\r\n6;gold\r\n"),
     ("loot.txt", "d6 Loot\n1-3 copper {x}\n4-5 left |\nright\n6 gold"),

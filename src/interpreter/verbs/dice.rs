@@ -5,10 +5,12 @@ use std::sync::Arc;
 use super::{Reach, Verb};
 use crate::interpreter::query::{Asked, count};
 use crate::interpreter::request::Request;
+use crate::interpreter::shelf::loose_tables;
 use crate::interpreter::{Interpreter, Page, Report};
 use crate::play::Action;
-use crate::rulebook::{Rulebook, Table, TableRoll};
+use crate::rulebook::{Rulebook, Table, TableRoll, find};
 use crate::syntax::command::{Token, TokenKind, covered};
+use crate::syntax::rules::Declaration;
 use crate::syntax::{Limit, Name, Problem, Result, Span, dice, parse_integer};
 
 pub(super) const VERBS: [Verb; 6] = [
@@ -66,6 +68,16 @@ impl Interpreter {
                 return Ok((rules, table, &tokens[words..]));
             }
             names.extend(rules.tables.keys().cloned());
+        }
+        // A file's only table may have taken its name from a title, and answers to the file's too.
+        let file =
+            self.shelf.layers().rfind(|layer| layer.game().is_none() && layer.name.matches(first.word().as_str()));
+        if let Some([Declaration::Table(table)]) =
+            file.filter(|_| request.game.is_none()).map(|layer| &layer.files[0].declarations[..])
+        {
+            let rules = self.rules(&loose_tables())?;
+            let (index, _) = find(&rules.tables, table.name.as_str(), "table")?;
+            return Ok((rules, index, &tokens[1..]));
         }
         Err(Problem::unknown("table", first.word().as_str(), names)
             .at(&first.span)
