@@ -27,6 +27,8 @@ pub(crate) enum Content {
     Page(Page),
     Odds(Odds),
     Table(ExportedTable),
+    /// Text that is in its format already.
+    Written(String),
 }
 
 /// A kind of file, which its extension chooses.

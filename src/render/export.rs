@@ -11,6 +11,7 @@ impl Export {
     /// What goes in the file.
     pub fn contents(&self) -> String {
         match (&self.content, self.format) {
+            (Content::Written(text), _) => text.clone(),
             (Content::Page(page), FileFormat::Html) => html::page(page),
             (Content::Page(page), _) => markdown::page(page),
             (Content::Odds(odds), FileFormat::Svg) => svg::chart(&odds.query, odds),
