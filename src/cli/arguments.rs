@@ -22,6 +22,9 @@ pub(super) struct Arguments {
     /// Load a rules file, a folder or a file of tables for this run only
     #[arg(long, value_name = "PATH")]
     pub with: Vec<PathBuf>,
+    /// Play in this campaign, which is started if it is new
+    #[arg(long, value_name = "NAME", default_value = "default", value_parser = campaign_name)]
+    pub campaign: String,
     /// A command. With none, open the prompt or read lines from a pipe
     #[arg(value_name = "WORD")]
     pub words: Vec<String>,
@@ -32,6 +35,10 @@ const EXAMPLES: &str = "Examples:
   spellwright roll 4d6kh3
   spellwright odds \"2d6 >= 8\"
   spellwright help";
+
+fn campaign_name(name: &str) -> Result<String, crate::Problem> {
+    crate::campaign::Address::new(PathBuf::new(), name).map(|_| name.to_owned())
+}
 
 impl Arguments {
     /// Options may stand anywhere, while a word such as `-2` or `-1pd` is a part of the command.

@@ -6,10 +6,11 @@ mod progress;
 mod prompt;
 
 use std::io::{BufRead, BufReader, IsTerminal, Read};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use crate::{Disk, Interpreter, Limit, STACK_BYTES};
+use crate::{Disk, Interpreter, Limit, Problem, STACK_BYTES};
 use arguments::Arguments;
 use output::Output;
 use progress::Progress;
@@ -22,35 +23,58 @@ pub fn main() -> ExitCode {
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
+/// The folder that holds all that the program stores.
+fn home() -> Option<PathBuf> {
+    let chosen = std::env::var_os("SPELLWRIGHT_HOME").filter(|home| !home.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::data_dir()?.join("spellwright")))
+}
+
 fn run(arguments: &Arguments) -> bool {
     let mut output = Output::new(arguments.format());
     let progress = Arc::new(Progress::default());
-    let mut builder = Interpreter::builder().files(Disk).watcher(progress.clone());
-    if let Some(seed) = arguments.seed {
-        builder = builder.seed(seed);
-    }
     let is_interactive = arguments.words.is_empty() && std::io::stdin().is_terminal();
-    let mut interpreter = (if is_interactive { builder.player(prompt::player()) } else { builder }).build();
-    for path in &arguments.with {
-        if let Err(problem) = interpreter.load(path) {
+    let mut interpreter = match start(arguments, &progress, is_interactive) {
+        Ok(interpreter) => interpreter,
+        Err(problem) => {
             output.problem(&problem);
             return false;
         }
-    }
+    };
     if is_interactive {
+        output.notices(&mut interpreter);
         prompt::run(&mut interpreter, &mut output, &progress)
     } else if arguments.words.is_empty() {
         run_pipe(&mut interpreter, &mut output)
     } else {
-        output.run(&mut interpreter, &arguments.line())
+        let succeeded = output.run(&mut interpreter, &arguments.line());
+        // Closing the campaign may wait for the disk, and the result need not.
+        output.flush();
+        succeeded
     }
+}
+
+fn start(arguments: &Arguments, progress: &Arc<Progress>, is_interactive: bool) -> Result<Interpreter, Problem> {
+    let home = home().ok_or_else(|| {
+        Problem::invalid("there is no data folder to keep campaigns in").helped("set SPELLWRIGHT_HOME to a folder")
+    })?;
+    let mut builder = (Interpreter::builder().files(Disk).watcher(progress.clone()))
+        .campaign(home.join("campaigns"), &arguments.campaign)?;
+    if let Some(seed) = arguments.seed {
+        builder = builder.seed(seed);
+    }
+    let mut interpreter = (if is_interactive { builder.player(prompt::player()) } else { builder }).build();
+    arguments.with.iter().try_for_each(|path| interpreter.load(path))?;
+    if is_interactive {
+        interpreter.open()?;
+    }
+    Ok(interpreter)
 }
 
 /// Runs every line of standard input, and says whether all worked.
 fn run_pipe(interpreter: &mut Interpreter, output: &mut Output) -> bool {
-    let mut input =
-        BufReader::new(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(std::io::stdin().lock()));
-    let (mut line, mut succeeded) = (Vec::new(), true);
+    let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(std::io::stdin().lock());
+    let mut input = BufReader::with_capacity(1 << 16, decoded);
+    let (mut line, mut waiting, mut succeeded) = (Vec::new(), Vec::new(), true);
     // An endless line is read only far enough to be refused.
     while !output.is_closed()
         && input
@@ -62,11 +86,13 @@ fn run_pipe(interpreter: &mut Interpreter, output: &mut Output) -> bool {
         if !line.ends_with(b"\n") {
             _ = input.skip_until(b'\n');
         }
-        succeeded &= output.run(interpreter, String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']));
+        waiting.push(String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']).to_owned());
         line.clear();
         // Whoever is waiting to write the next line needs this one's answer first.
         if !input.buffer().contains(&b'\n') {
+            succeeded &= output.run_all(interpreter, &waiting);
             output.flush();
+            waiting.clear();
         }
     }
     succeeded

@@ -55,12 +55,36 @@ impl Output {
             Report::Export(export) if let Err(problem) = export.write(&Disk) => written = Err(problem),
             _ => self.report(&report),
         });
-        let result = result.and(written);
-        interpreter
-            .take_notices()
-            .iter()
-            .for_each(|notice| self.complain(&notice.to_warning(layout(&std::io::stderr()))));
-        result.map_err(|problem| self.problem(&problem)).is_ok()
+        self.notices(interpreter);
+        result.and(written).map_err(|problem| self.problem(&problem)).is_ok()
+    }
+
+    /// Runs lines that are all waiting, saving them together where that can be done. Says whether
+    /// all worked.
+    pub fn run_all(&mut self, interpreter: &mut Interpreter, mut lines: &[String]) -> bool {
+        let mut succeeded = true;
+        while !lines.is_empty() && !self.is_closed {
+            let results = interpreter.run_batch(lines);
+            if results.is_empty() {
+                succeeded &= self.run(interpreter, &lines[0]);
+            }
+            lines = &lines[results.len().max(1)..];
+            for result in results {
+                succeeded &= result.is_ok();
+                match result {
+                    Ok(reports) => reports.iter().for_each(|report| self.report(report)),
+                    Err(problem) => self.problem(&problem),
+                }
+            }
+            self.notices(interpreter);
+        }
+        succeeded
+    }
+
+    pub fn notices(&mut self, interpreter: &mut Interpreter) {
+        for notice in interpreter.take_notices() {
+            self.complain(&notice.to_warning(layout(&std::io::stderr())));
+        }
     }
 
     fn report(&mut self, report: &Report) {

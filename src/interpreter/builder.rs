@@ -2,6 +2,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Interpreter;
+use crate::campaign::Campaign;
 use crate::chance::exact::Watcher;
 use crate::chance::{Chance, Random, Thrower};
 use crate::rulebook::{Files, NoFiles};
@@ -16,6 +17,8 @@ pub struct Builder {
     files: Option<Rc<dyn Files>>,
     player: Option<Rc<dyn Player>>,
     watcher: Option<Arc<dyn Watcher>>,
+    #[cfg(feature = "sqlite")]
+    campaign: Option<crate::campaign::Address>,
 }
 
 impl Builder {
@@ -44,11 +47,26 @@ impl Builder {
         Self { watcher: Some(watcher), ..self }
     }
 
+    /// Saves every line in the campaign `name` in `folder`, whose file is made when there is first
+    /// something to save. Without this, the latest lines are kept in memory for `undo` and `journal`.
+    ///
+    /// Fails if `name` has anything but letters, digits, spaces, `-`, `_` and apostrophes.
+    #[cfg(feature = "sqlite")]
+    pub fn campaign(self, folder: impl Into<std::path::PathBuf>, name: &str) -> Result<Self, crate::Problem> {
+        Ok(Self { campaign: Some(crate::campaign::Address::new(folder.into(), name)?), ..self })
+    }
+
     /// Makes the interpreter. No game is read until a line needs it.
     pub fn build(self) -> Interpreter {
         let random = self.seed.map_or_else(Random::unseeded, Random::seeded);
+        let campaign = Campaign::in_memory();
+        // A player cannot feel the wait for the disk, and a program can.
+        #[cfg(feature = "sqlite")]
+        let campaign = self.campaign.map_or(campaign, |address| Campaign::on_disk(address, self.player.is_some()));
         Interpreter {
             state: Default::default(),
+            campaign,
+            fit: Default::default(),
             shelf: Rc::default(),
             scripts: Rc::new(Scripts::new(Chance::Thrown(Thrower::new(random.clone())))),
             random,

@@ -1,14 +1,18 @@
 //! Runs any line. This is the library's front door.
 
+mod aliases;
 mod assist;
 mod builder;
 mod export;
+mod fit;
 mod prepare;
 mod query;
+mod replay;
 mod report;
 mod request;
 mod shelf;
 mod testing;
+mod transaction;
 mod verbs;
 
 use std::path::Path;
@@ -21,6 +25,7 @@ pub(crate) use export::{Content, ExportedTable};
 pub use export::{Export, FileFormat};
 pub use report::{Block, Case, Odds, Page, Report};
 
+use crate::campaign::Campaign;
 use crate::chance::Random;
 use crate::chance::exact::Watcher;
 use crate::rulebook::{Files, Rulebook, read_text};
@@ -28,12 +33,15 @@ use crate::script::{Player, Scripts};
 use crate::state::State;
 use crate::syntax::command::{Statement, covered, parse_line};
 use crate::syntax::{Name, Problem, Result, Source, Span};
+use fit::Fit;
 use request::Request;
 use shelf::Shelf;
 
 /// The rules, the sheets and the dice of one table.
 pub struct Interpreter {
     state: State,
+    campaign: Campaign,
+    fit: Fit,
     shelf: Rc<Shelf>,
     random: Random,
     scripts: Rc<Scripts>,
@@ -47,7 +55,7 @@ pub struct Interpreter {
 }
 
 impl Interpreter {
-    /// Starts from the bundled games, unseeded dice, no files and nobody to ask.
+    /// Starts from the bundled games, unseeded dice, no files, nothing saved and nobody to ask.
     pub fn builder() -> Builder {
         Builder::default()
     }
@@ -64,8 +72,9 @@ impl Interpreter {
     pub fn run_reporting(&mut self, line: &str, report: &mut dyn FnMut(Report)) -> Result<()> {
         let line = Span::typed(line);
         let statements = parse_line(&line)?;
-        let Some(path) = self.file_to_run(&statements) else {
-            return self.transact(&statements).map(|reports| reports.into_iter().for_each(report));
+        self.catch_up()?;
+        let Some(path) = self.file_to_run(&self.expanded(&statements)?) else {
+            return self.transact_as_known(&statements).map(|reports| reports.into_iter().for_each(report));
         };
         let text = read_text(&*self.files, Path::new(path.text())).map_err(|problem| problem.at(&path))?;
         for line in Span::whole(Source::new(Some(path.text()), &text)).lines() {
@@ -86,7 +95,7 @@ impl Interpreter {
 
     /// Loads a rules file, a folder or a file of tables for as long as this interpreter lasts.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.refresh();
+        self.catch_up()?;
         let pack = shelf::read_pack(&*self.files, path.as_ref())?;
         self.notices.extend(pack.notes.iter().map(Problem::invalid));
         self.shelf = self.shelf.with(pack, false, &self.scripts)?;
@@ -96,6 +105,15 @@ impl Interpreter {
     /// Loads rules that are not in a file. Loading the same `name` again replaces them.
     pub fn load_text(&mut self, name: &str, rules: &str) -> Result<()> {
         self.shelf = self.shelf.with(shelf::pack_of_text(name, rules)?, false, &self.scripts)?;
+        Ok(())
+    }
+
+    /// Reads the campaign now, rather than at the first line, and leaves a notice of whatever no
+    /// longer fits the rules of the game in use.
+    pub fn open(&mut self) -> Result<()> {
+        self.catch_up()?;
+        self.state.setup.game.iter().for_each(|game| self.fit.watch(game));
+        self.notice_misfits();
         Ok(())
     }
 
@@ -116,20 +134,6 @@ impl Interpreter {
         self.shelf = self.shelf.refreshed(&self.state.setup, &*self.files, &self.scripts, &mut self.notices);
     }
 
-    /// Runs the commands of one line, all or none.
-    fn transact(&mut self, statements: &[Statement]) -> Result<Vec<Report>> {
-        self.refresh();
-        let snapshot = (self.state.clone(), self.shelf.clone(), self.random.clone());
-        let reports = self.run_statements(statements);
-        if let Some(watcher) = &self.watcher {
-            watcher.finished();
-        }
-        if reports.is_err() {
-            (self.state, self.shelf, self.random) = snapshot;
-        }
-        reports
-    }
-
     fn run_statements(&mut self, mut statements: &[Statement]) -> Result<Vec<Report>> {
         let mut reports = Vec::with_capacity(1);
         while let Some((statement, rest)) = statements.split_first() {
@@ -141,6 +145,7 @@ impl Interpreter {
     }
 
     fn rules(&self, game: &Name) -> Result<Arc<Rulebook>> {
+        self.fit.watch(game);
         self.shelf.rules(game, &self.scripts)
     }
 

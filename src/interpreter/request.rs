@@ -3,7 +3,7 @@
 use super::verbs::{self, Reach, Verb};
 use super::{Interpreter, Report};
 use crate::chance::Given;
-use crate::syntax::command::{Statement, Token, covered};
+use crate::syntax::command::{Statement, Token, covered, parse_line};
 use crate::syntax::dice::looks_like_dice;
 use crate::syntax::{Cause, Name, Problem, Result, Span, Word, listed};
 
@@ -128,9 +128,21 @@ impl Interpreter {
             .iter()
             .filter(|rules| in_use.is_none_or(|game| *game == rules.game))
             .flat_map(|rules| rules.commands.keys().map(Name::as_str));
-        Problem::unknown("command", verb.as_str(), own.chain(verbs::all().map(|verb| verb.name)))
+        let aliases = self.state.setup.aliases.keys().map(Name::as_str);
+        Problem::unknown("command", verb.as_str(), own.chain(aliases).chain(verbs::all().map(|verb| verb.name)))
             .or_helped("`help` lists the commands")
     }
+}
+
+/// The text, without quotes if they are around all of it.
+pub(super) fn unquoted(text: &str) -> Result<String> {
+    let statements = parse_line(&Span::typed(text))?;
+    Ok(match &statements[..] {
+        [Statement { tokens, comment: None }] if tokens.len() == 1 && tokens[0].is_quoted() => {
+            tokens[0].literal()?.text().trim().to_owned()
+        }
+        _ => text.trim().to_owned(),
+    })
 }
 
 impl Request<'_> {
@@ -158,6 +170,12 @@ impl Request<'_> {
     /// All the arguments as one name or path.
     pub fn text(&self, wanted: &str) -> Result<Span> {
         covered(self.tokens).ok_or_else(|| self.needs(wanted))
+    }
+
+    /// All that follows the verb in the line, as typed, or what is inside if that is one quoted text.
+    pub fn rest_of_line(&self) -> Result<String> {
+        let line = super::transaction::whole(self.statement, self.rest);
+        unquoted(line.at(self.statement.tokens[0].span.end..line.end).text())
     }
 
     pub fn needs(&self, wanted: &str) -> Problem {

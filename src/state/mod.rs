@@ -1,15 +1,18 @@
 //! Sheets, scenes and the set-up of play, and changes to them.
 
+mod delta;
 mod draft;
+mod misfit;
 mod world;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use delta::{Delta, Swap};
 pub use draft::{Change, Draft, Writes};
 use serde::{Deserialize, Serialize};
-pub use world::{Holder, Sheet, World};
+pub use world::{Holder, Identity, Sheet, World};
 
 use crate::syntax::Name;
 

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::rulebook::{Rulebook, Shape, Value};
 use crate::syntax::{Name, Problem, Result};
 
-/// Every sheet of every game, in the order made. A sheet's index is its handle during a command.
+/// Every sheet of every game, with characters in the order made. A sheet's index is its handle during a command.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct World(Arc<Vec<Arc<Sheet>>>);
 
@@ -15,6 +15,9 @@ pub struct Sheet {
     pub name: Name,
     pub game: Name,
     pub holder: Holder,
+    /// Characters are listed by this, so that one who is brought back returns to the same place.
+    #[serde(default)]
+    pub order: u32,
     /// A field that is not here has its default. One that the rules no longer fit is kept as it is.
     pub fields: BTreeMap<Name, Value>,
     /// What the fields were before the last command that set a checkpoint.
@@ -32,9 +35,30 @@ pub enum Holder {
     Scene,
 }
 
+/// What tells a sheet from all others in any run of the program: its sort of holder, and the key of
+/// a character's name or else of the game's.
+pub type Identity<'sheet> = (&'sheet str, &'sheet str);
+
 impl Sheet {
     pub fn new(name: &str, game: &Name, holder: Holder) -> Self {
-        Self { name: Name::new(name), game: game.clone(), holder, fields: BTreeMap::new(), checkpoint: None }
+        Self { name: Name::new(name), game: game.clone(), holder, order: 0, fields: BTreeMap::new(), checkpoint: None }
+    }
+
+    pub fn identity(&self) -> Identity<'_> {
+        match self.holder {
+            Holder::Character(_) => ("character", self.name.key()),
+            Holder::StandIn => ("stand_in", self.game.key()),
+            Holder::Scene => ("scene", self.game.key()),
+        }
+    }
+
+    /// Whether this is a scene or a stand-in as it is made on demand, which is as good as none.
+    pub fn is_blank(&self) -> bool {
+        !self.is_character() && self.fields.is_empty() && self.checkpoint.is_none()
+    }
+
+    pub fn is_saved(&self) -> bool {
+        self.holder != Holder::StandIn && !self.is_blank()
     }
 
     pub fn is_character(&self) -> bool {
@@ -68,9 +92,28 @@ impl World {
         Arc::make_mut(&mut self.sheets_mut()[index])
     }
 
-    pub fn add(&mut self, sheet: Sheet) -> usize {
+    pub fn add(&mut self, mut sheet: Sheet) -> usize {
+        if sheet.is_character() {
+            sheet.order = self.0.iter().map(|other| other.order).max().unwrap_or(0).saturating_add(1);
+        }
         self.sheets_mut().push(Arc::new(sheet));
         self.0.len() - 1
+    }
+
+    /// Takes out the sheets that are `gone`, and puts `sheets` in the place of any with the same
+    /// identity. Indexes do not survive this.
+    pub fn replace<'gone>(&mut self, gone: impl IntoIterator<Item = Identity<'gone>>, sheets: &[Arc<Sheet>]) {
+        let gone: BTreeSet<_> = gone.into_iter().collect();
+        let replaced: BTreeSet<_> = sheets.iter().map(|sheet| sheet.identity()).collect();
+        let own = self.sheets_mut();
+        own.retain(|sheet| !gone.contains(&sheet.identity()) && !replaced.contains(&sheet.identity()));
+        own.extend_from_slice(sheets);
+        own.sort_by_key(|sheet| sheet.order);
+    }
+
+    /// Whether both are one world, untouched since it was cloned.
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub fn characters(&self) -> impl Iterator<Item = (usize, &Sheet)> {

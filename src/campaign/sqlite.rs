@@ -1,0 +1,207 @@
+//! A campaign in an SQLite file. A line reads and writes only the rows that it concerns.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use rusqlite::{Connection, Row, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::file::{self, Fault};
+use super::records::FORMAT;
+use super::store::{Commit, Head, Store, Update};
+use super::{Address, Entry, Listed, Saving, Step};
+use crate::syntax::Result;
+
+pub struct Sqlite {
+    address: Address,
+    path: PathBuf,
+    /// `None` while there is no file.
+    connection: Option<Connection>,
+    is_only_for_reading: bool,
+    /// Whether the file was found damaged or too new, after which nothing is written to it.
+    refused: Option<Fault>,
+    waits_for_disk: bool,
+}
+
+impl Sqlite {
+    pub fn new(address: Address, waits_for_disk: bool) -> Self {
+        let path = address.path();
+        Self { address, path, connection: None, is_only_for_reading: false, refused: None, waits_for_disk }
+    }
+
+    /// A campaign that has no file yet is empty.
+    fn read<T: Default>(&mut self, read: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T> {
+        if self.connection.is_none() {
+            let Some(path) = self.address.find()? else { return Ok(T::default()) };
+            self.path = path;
+        }
+        self.connect_to_read().and_then(read).map_err(|fault| self.failed("read", fault))
+    }
+
+    fn connect_to_read(&mut self) -> Result<&Connection, Fault> {
+        let connection = match self.connection.take().map_or_else(|| file::open(&self.path, self.waits_for_disk), Ok) {
+            Err(fault @ (Fault::ReadOnly | Fault::Full | Fault::Disk)) => {
+                let connection = file::open_to_read(&self.path).map_err(|_| fault)?;
+                self.is_only_for_reading = true;
+                connection
+            }
+            opened => opened?,
+        };
+        Ok(self.connection.insert(connection))
+    }
+
+    fn connect_to_write(&mut self) -> Result<&Connection, Fault> {
+        self.refused.map_or(Ok(()), Err)?;
+        let was_only_for_reading = std::mem::take(&mut self.is_only_for_reading);
+        let connection = match self.connection.take().filter(|_| !was_only_for_reading) {
+            Some(connection) => connection,
+            None => {
+                self.path = file::create(&self.address)?;
+                file::open(&self.path, self.waits_for_disk)?
+            }
+        };
+        Ok(self.connection.insert(connection))
+    }
+
+    fn failed(&mut self, doing: &str, fault: Fault) -> crate::syntax::Problem {
+        self.unlock();
+        if matches!(fault, Fault::Damaged | Fault::Newer) {
+            self.refused = Some(fault);
+        }
+        fault.explained(doing, &self.path)
+    }
+}
+
+impl Drop for Sqlite {
+    fn drop(&mut self) {
+        if let Some(connection) = self.connection.take().filter(|_| self.refused.is_none()) {
+            file::close(connection, &self.path, self.waits_for_disk);
+        }
+    }
+}
+
+impl Store for Sqlite {
+    fn changes_since(&mut self, revision: i64) -> Result<Option<Update>> {
+        self.read(|connection| {
+            if head(connection)?.revision == revision {
+                return Ok(None);
+            }
+            // Unlike a transaction, a savepoint can also be made while the lock is held.
+            connection.execute_batch("SAVEPOINT reading")?;
+            let update = update(connection, revision)?;
+            connection.execute_batch("RELEASE reading")?;
+            Ok(Some(update))
+        })
+    }
+
+    fn commit(&mut self, commit: Commit<'_>) -> Result<Saving> {
+        let written = self.connect_to_write().and_then(|connection| write(connection, &commit));
+        written.map_err(|fault| self.failed("save", fault))
+    }
+
+    fn unlock(&mut self) {
+        if let Some(connection) = self.connection.as_ref().filter(|connection| !connection.is_autocommit()) {
+            _ = connection.execute_batch("ROLLBACK");
+        }
+    }
+
+    fn steps(&mut self, numbers: RangeInclusive<i64>) -> Result<Vec<Step>> {
+        self.read(|connection| {
+            let mut select =
+                connection.prepare_cached("SELECT step FROM steps WHERE number BETWEEN ? AND ? ORDER BY number")?;
+            select.query_and_then([numbers.start(), numbers.end()], |row| from_json(row, 0))?.collect()
+        })
+    }
+
+    fn journal(&mut self, most: usize) -> Result<Vec<Entry>> {
+        let entry = |row: &Row<'_>| {
+            let time = Timestamp::from_second(row.get(0)?).map_err(|_| Fault::Damaged)?;
+            Ok(Entry { time, line: row.get(1)?, note: row.get(2)?, results: from_json(row, 3)? })
+        };
+        let mut entries: Vec<Entry> = self.read(|connection| {
+            let mut select =
+                connection.prepare("SELECT time, line, note, results FROM journal ORDER BY number DESC LIMIT ?")?;
+            select.query_and_then([i64::try_from(most).unwrap_or(i64::MAX)], entry)?.collect()
+        })?;
+        entries.reverse();
+        Ok(entries)
+    }
+
+    fn list(&self) -> Result<Vec<Listed>> {
+        self.address.list()
+    }
+}
+
+fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<T, Fault> {
+    row.get_ref(column)?.as_str().ok().and_then(|json| serde_json::from_str(json).ok()).ok_or(Fault::Damaged)
+}
+
+fn to_json(value: &impl Serialize) -> Result<String, Fault> {
+    serde_json::to_string(value).map_err(|_| Fault::Unwritable)
+}
+
+fn head(connection: &Connection) -> Result<Head, Fault> {
+    let mut select = connection.prepare_cached("SELECT revision, done, steps FROM campaign")?;
+    let head = select.query_row([], |row| Ok(Head { revision: row.get(0)?, done: row.get(1)?, steps: row.get(2)? }))?;
+    let is_sound = (0..i64::MAX / 2).contains(&head.revision.max(head.steps)) && (0..=head.steps).contains(&head.done);
+    if is_sound { Ok(head) } else { Err(Fault::Damaged) }
+}
+
+fn update(connection: &Connection, since: i64) -> Result<Update, Fault> {
+    file::version(connection, FORMAT)?;
+    let setup = connection.query_row_and_then("SELECT setup FROM campaign", [], |row| from_json(row, 0))?;
+    let mut update = Update { head: head(connection)?, setup, sheets: Vec::new(), gone: Vec::new() };
+    let mut select = connection.prepare("SELECT holder, key, sheet FROM sheets WHERE revision > ?")?;
+    let mut rows = select.query([since])?;
+    while let Some(row) = rows.next()? {
+        match row.get_ref(2)? {
+            rusqlite::types::ValueRef::Null => update.gone.push((row.get(0)?, row.get(1)?)),
+            _ => update.sheets.push(from_json(row, 2)?),
+        }
+    }
+    Ok(update)
+}
+
+fn write(connection: &Connection, commit: &Commit<'_>) -> Result<Saving, Fault> {
+    if connection.is_autocommit() {
+        connection.prepare_cached("BEGIN IMMEDIATE")?.execute([])?;
+    }
+    // A newer Spellwright in another terminal may have migrated the file.
+    file::version(connection, FORMAT)?;
+    if let Some(next) = commit.head {
+        if head(connection)?.revision + 1 != next.revision {
+            return Ok(Saving::Overtaken);
+        }
+        write_revision(connection, commit, next)?;
+    }
+    if commit.clears_journal {
+        connection.execute_batch("DELETE FROM journal")?;
+    }
+    let mut insert =
+        connection.prepare_cached("INSERT INTO journal (time, line, note, results) VALUES (?, ?, ?, ?)")?;
+    for entry in &commit.entries {
+        insert.execute(params![entry.time.as_second(), entry.line, entry.note, to_json(&entry.results)?])?;
+    }
+    connection.prepare_cached("COMMIT")?.execute([])?;
+    Ok(Saving::Done)
+}
+
+fn write_revision(connection: &Connection, commit: &Commit<'_>, head: Head) -> Result<(), Fault> {
+    connection
+        .prepare_cached("UPDATE campaign SET revision = ?, done = ?, steps = ?, setup = coalesce(?, setup)")?
+        .execute(params![head.revision, head.done, head.steps, commit.setup.map(to_json).transpose()?])?;
+    let mut upsert = connection.prepare_cached(
+        "INSERT INTO sheets VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET revision = ?3, sheet = ?4",
+    )?;
+    for ((holder, key), sheet) in &commit.sheets {
+        upsert.execute(params![holder, key, head.revision, sheet.map(to_json).transpose()?])?;
+    }
+    connection.prepare_cached("DELETE FROM steps WHERE number > ?")?.execute([commit.kept_steps])?;
+    let mut insert = connection.prepare_cached("INSERT INTO steps VALUES (?, ?)")?;
+    for (number, step) in (commit.kept_steps + 1..).zip(&commit.steps) {
+        insert.execute(params![number, to_json(step)?])?;
+    }
+    Ok(())
+}

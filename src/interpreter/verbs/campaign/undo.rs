@@ -1,0 +1,94 @@
+//! `undo` and `redo`, and how they say what they changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::campaign::{Direction, Step};
+use crate::interpreter::request::Request;
+use crate::interpreter::{Interpreter, Report};
+use crate::play::Outcome;
+use crate::rulebook::Value;
+use crate::state::{Change, Setup, Sheet, Swap};
+use crate::syntax::{Name, Problem, Result};
+
+pub(super) fn undo(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    travel(interpreter, request, Direction::Undo)
+}
+
+pub(super) fn redo(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    travel(interpreter, request, Direction::Redo)
+}
+
+fn travel(interpreter: &mut Interpreter, request: &Request<'_>, direction: Direction) -> Result<Report> {
+    request.none_left(request.tokens)?;
+    let (verb, done, help) = match direction {
+        Direction::Undo => ("undo", "Undid", "only a line that changed something can be undone"),
+        Direction::Redo => ("redo", "Redid", "`redo` follows `undo`, until something else is changed"),
+    };
+    if interpreter.campaign.has_line_changed(&interpreter.state) {
+        return Err(Problem::invalid(format!("`{verb}` cannot follow a change in the same line"))
+            .at(&request.verb.span)
+            .helped("put it on a line of its own"));
+    }
+    let step = interpreter.campaign.travel(direction, &mut interpreter.state)?;
+    let step = step.ok_or_else(|| Problem::invalid(format!("there is nothing to {verb}")).helped(help))?;
+    interpreter.refresh();
+    let mut outcome = Outcome::default();
+    outcome.facts.insert("line".into(), Value::text(&step.line));
+    outcome.say(format!("{done} `{}`.", step.line));
+    for swap in &step.changed.sheets {
+        match (&swap.from, &swap.to) {
+            (None, Some(sheet)) if sheet.is_character() => outcome.say(format!("{} is back.", sheet.name)),
+            (Some(sheet), None) if sheet.is_character() => outcome.say(format!("{} is gone.", sheet.name)),
+            _ => outcome.changes.extend(changes(interpreter, &step, swap)),
+        }
+    }
+    step.changed.setup.iter().flat_map(|setup| describe(&setup.from, &setup.to)).for_each(|text| outcome.say(text));
+    Ok(Report::Played(outcome))
+}
+
+fn changes(interpreter: &Interpreter, step: &Step, swap: &Swap<Option<Sheet>>) -> Vec<Change> {
+    let Some(sheet) = swap.either() else { return Vec::new() };
+    let rules = interpreter.rules(&sheet.game).ok();
+    let names: BTreeSet<&Name> = swap.from.iter().chain(&swap.to).flat_map(|sheet| sheet.fields.keys()).collect();
+    let change = |name: &Name| {
+        let default = || Some(sheet.shape(rules.as_ref()?)?.fields.get(name)?.blank());
+        let value = |side: &Option<Sheet>| {
+            side.as_ref().and_then(|side| side.fields.get(name).cloned()).or_else(default).unwrap_or_default()
+        };
+        Change {
+            who: sheet.name.to_string(),
+            field: name.to_string(),
+            from: value(&swap.from),
+            to: value(&swap.to),
+            concealed: step.concealed.iter().any(|(who, field)| sheet.name.matches(who) && name.matches(field)),
+        }
+    };
+    names.into_iter().map(change).filter(|change| change.from != change.to).collect()
+}
+
+/// A line such as `game none → frog` for each thing that differs.
+fn describe(from: &Setup, to: &Setup) -> Vec<String> {
+    let (from, to) = (parts(from), parts(to));
+    let differing: BTreeSet<_> = from.keys().chain(to.keys()).filter(|part| from.get(*part) != to.get(*part)).collect();
+    let value = |parts: &BTreeMap<_, String>, part| parts.get(part).cloned().unwrap_or_else(|| "none".to_owned());
+    differing.into_iter().map(|part| format!("{part} {} → {}", value(&from, part), value(&to, part))).collect()
+}
+
+fn parts(setup: &Setup) -> BTreeMap<String, String> {
+    let Setup { game, character, layers, settings, odds_budget, manual_dice, aliases } = setup;
+    let layers: Vec<_> = layers.iter().map(|path| path.file_stem().unwrap_or_default().to_string_lossy()).collect();
+    let single = [
+        ("game", game.as_ref().map(Name::to_string)),
+        ("acting", character.as_ref().map(Name::to_string)),
+        ("layers", (!layers.is_empty()).then(|| layers.join(", "))),
+        ("odds_budget", odds_budget.map(|seconds| seconds.to_string())),
+        ("dice", Some((if *manual_dice { "manual" } else { "random" }).to_owned())),
+    ];
+    let settings = settings.iter().flat_map(|(game, settings)| {
+        settings.iter().map(move |(name, value)| (format!("set {game} {name}"), value.clone()))
+    });
+    (single.into_iter().filter_map(|(part, value)| Some((part.to_owned(), value?))))
+        .chain(settings)
+        .chain(aliases.iter().map(|(name, meaning)| (format!("alias {name}"), format!("`{meaning}`"))))
+        .collect()
+}
