@@ -2,7 +2,7 @@
 
 use super::Edit;
 use crate::rulebook::{Checker, Field, Type, Value};
-use crate::syntax::command::{Operator, Token, TokenKind};
+use crate::syntax::command::{Operator, RESERVED_WORDS, Token, TokenKind};
 use crate::syntax::dice::Operator as Arithmetic;
 use crate::syntax::{Cause, Literal, Name, Problem, Result, nearest};
 
@@ -104,6 +104,18 @@ pub fn bind(fields: &[&Field], tokens: &[Token], owner: &str, checker: &Checker<
         let literal = if matches!(token.kind, TokenKind::Named(..)) { &whole } else { token.literal()? };
         let flag = position(&token.word().name)
             .filter(|&index| *fields[index].declared.required() == Type::Flag && !token.is_quoted());
+        // A word that no other field takes goes on with a list that a word began.
+        let extends = || {
+            let list = bound
+                .0
+                .last()
+                .filter(|last| !last.span.text().contains('=') && fields[last.field].declared.is_list())?;
+            let is_text = *fields[list.field].declared.item() == Type::Text;
+            Some((
+                list.field,
+                checker.read(&fields[list.field].declared, literal).ok().filter(|_| token.is_quoted() || !is_text)?,
+            ))
+        };
         let accepts = |(index, field): (usize, &&Field)| {
             let is_open = !bound.gives(index)
                 && *field.declared.item() != Type::Flag
@@ -114,8 +126,11 @@ pub fn bind(fields: &[&Field], tokens: &[Token], owner: &str, checker: &Checker<
         let (field, value) = flag
             .map(|index| (index, Value::Flag(true)))
             .or_else(|| fields.iter().enumerate().find_map(accepts))
+            .or_else(extends)
             .ok_or_else(|| stray(fields, &bound, token, owner, checker))?;
-        bound.0.push(Edit { field, operator: Operator::Set, value, span: token.span.clone() });
+        let operator =
+            if bound.gives(field) && fields[field].declared.is_list() { Operator::Add } else { Operator::Set };
+        bound.0.push(Edit { field, operator, value, span: token.span.clone() });
     }
     // A value is set before anything is added to it, wherever each stands in the line.
     bound.0.sort_by_key(|edit| edit.operator != Operator::Set);
@@ -127,6 +142,14 @@ fn stray(fields: &[&Field], bound: &Bound, token: &Token, owner: &str, checker: 
     let word = token.word();
     if !token.is_quoted() && token.text().contains(['"', '“', '”']) {
         return Problem::invalid("this quotation mark has no partner, or no space around its text").at(&token.span);
+    }
+    if RESERVED_WORDS.iter().any(|reserved| token.is(reserved)) {
+        return Problem::invalid(format!("`{}` belongs to a question about odds", word.name))
+            .at(&token.span)
+            .helped("start the line with `odds`");
+    }
+    if token.text().starts_with(['\'', '‘']) {
+        return Problem::invalid("text goes in \"double quotes\"").at(&token.span);
     }
     let open = || fields.iter().enumerate().filter(|(index, _)| !bound.gives(*index)).map(|(_, field)| *field);
     if let Some(field) = fields.iter().find(|field| field.name == word.name) {

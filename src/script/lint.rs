@@ -1,14 +1,13 @@
 //! Mistakes in scripts that can be found without running them, above all those that would
 //! silently do nothing.
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::assemble::by_name;
+use super::assemble::{ByName, by_name};
 use super::primitives::{GLOBALS, PRIMITIVES};
-use crate::rulebook::{Definition, Rulebook, Shape};
+use crate::rulebook::{Definition, Rulebook, Shape, Type};
 use crate::syntax::rules::{Code, TokenKind, is_reserved_in_scripts};
-use crate::syntax::{Problem, Result, Word, counted, nearest};
+use crate::syntax::{MOST_PROBLEMS, Problem, Result, Word, counted, nearest};
 
 /// Each built-in function's name, with a bit for each number of arguments that it takes.
 pub(super) type Natives = FxHashMap<String, u32>;
@@ -16,7 +15,7 @@ pub(super) type Natives = FxHashMap<String, u32>;
 struct Lint<'rules> {
     rules: &'rules Rulebook,
     natives: &'rules Natives,
-    chains: IndexMap<&'rules str, Vec<&'rules Definition>, FxBuildHasher>,
+    chains: ByName<'rules>,
     /// The command or creation that each function serves.
     entry_points: FxHashMap<String, &'rules Shape>,
 }
@@ -31,8 +30,9 @@ pub(super) fn check(rules: &Rulebook, natives: &Natives) -> Vec<Problem> {
         for (level, definition) in definitions.iter().enumerate() {
             let (function, code) = (&definition.function, &definition.function.body);
             problems.extend(lint.check_heading(definition, definitions[0]).err());
+            problems.extend(lint.check_loops(code).err());
             let declared = code.declared();
-            for (index, name) in code.identifiers().take_while(|_| problems.len() < 100).collect::<Vec<_>>() {
+            for (index, name) in code.identifiers().take_while(|_| problems.len() < MOST_PROBLEMS).collect::<Vec<_>>() {
                 let is_local = || {
                     declared.binary_search(&name).is_ok()
                         || function.parameters.iter().any(|parameter| parameter.as_str() == name)
@@ -56,14 +56,17 @@ pub(super) fn check(rules: &Rulebook, natives: &Natives) -> Vec<Problem> {
                     Ok(())
                 };
                 problems.extend(
-                    checked.err().filter(|_| problems.len() < 100).map(|problem| problem.at(&code.place(index))),
+                    checked
+                        .err()
+                        .filter(|_| problems.len() < MOST_PROBLEMS)
+                        .map(|problem| problem.at(&code.place(index))),
                 );
             }
         }
     }
     let idle =
         lint.chains.iter().filter(|(name, _)| !called.contains(*name) && !lint.entry_points.contains_key(**name));
-    problems.extend(idle.take(100).map(|(name, definitions)| {
+    problems.extend(idle.take(MOST_PROBLEMS).map(|(name, definitions)| {
         let problem =
             Problem::invalid(format!("`{name}` overrides nothing and is never called, so it would do nothing"))
                 .at(&definitions[0].function.name.span);
@@ -122,6 +125,45 @@ impl Lint<'_> {
             );
             return wrong(message, format!("write `fn {}`", first.function.signature()))
                 .map_err(|problem| problem.beside(&first.function.name.span, "the original"));
+        }
+        Ok(())
+    }
+
+    /// `for item in who.bag { item.uses = 0 }` changes a copy of each record, and then drops it.
+    fn check_loops(&self, code: &Code) -> Result<()> {
+        let is_records = |name: &str| {
+            self.rules
+                .sheets
+                .values()
+                .chain([&self.rules.scene])
+                .filter_map(|shape| shape.find(name))
+                .any(|(_, field)| matches!(field.declared.item(), Type::Record(_)))
+        };
+        for (start, _) in code
+            .identifiers()
+            .filter(|&(start, word)| word == "for" && code.is_member(start + 5) && code.is(start + 6, '{'))
+        {
+            let (item, end) = (code.text(start + 1), code.arguments(start + 6).map_or(start, |(end, _)| end));
+            let uses: Vec<usize> =
+                (start + 6..end).filter(|&index| code.text(index) == item && code.is_variable(index)).collect();
+            let is_write = |&&index: &&usize| {
+                code.is(index + 1, '.')
+                    && [3, 4].iter().any(|after| code.assignment_target(index + after) == Some(index + 2))
+            };
+            if let Some(&write) = uses
+                .iter()
+                .find(is_write)
+                .filter(|_| uses.iter().all(|&index| code.is(index + 1, '.')) && is_records(code.text(start + 5)))
+            {
+                let list = code.place(start + 3).to(&code.place(start + 5));
+                return Err(Problem::invalid(format!("`{item}` is a copy, so this would change nothing on the sheet"))
+                    .at(&code.place(write))
+                    .helped(format!(
+                        "write `for index in 0..{0}.len() {{ {0}[index].{1} = … }}`",
+                        list.text(),
+                        code.text(write + 2)
+                    )));
+            }
         }
         Ok(())
     }

@@ -5,74 +5,16 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::rulebook::Rulebook;
+use super::assemble::ByName;
 use crate::syntax::rules::{Code, is_reserved_in_scripts};
 
 /// Built-in functions that change neither their arguments nor any state.
-const HARMLESS: [&str; 62] = [
-    "abs",
-    "all",
-    "ceiling",
-    "clamp",
-    "contains",
-    "count",
-    "count_within",
-    "counted",
-    "divide_down",
-    "divide_nearest",
-    "divide_up",
-    "draws",
-    "drop_highest",
-    "drop_lowest",
-    "ends_with",
-    "entries",
-    "entry",
-    "faces",
-    "filter",
-    "find",
-    "flip",
-    "floor",
-    "given",
-    "has",
-    "highest",
-    "index_of",
-    "is_any",
-    "is_empty",
-    "join",
-    "keys",
-    "left",
-    "len",
-    "listed",
-    "lookup",
-    "lowest",
-    "map",
-    "mark",
-    "max",
-    "min",
-    "named",
-    "nth",
-    "only",
-    "pick",
-    "pool",
-    "reduce",
-    "roll",
-    "round",
-    "say",
-    "sheets",
-    "signed",
-    "some",
-    "starts_with",
-    "sub_string",
-    "sum",
-    "table",
-    "to_float",
-    "to_int",
-    "to_lower",
-    "to_string",
-    "to_upper",
-    "values",
-    "words",
-];
+const HARMLESS: &str = "abs all ceiling clamp contains count count_within counted divide_down divide_nearest divide_up \
+    draws drop_highest drop_lowest ends_with entries entry extract faces filter find flip floor get \
+    given has highest index_of is_any is_empty join keys left len listed lookup lowest map mark max \
+    min named nth only parse_float parse_int pick pool reduce roll round say sheet sheets sign \
+    signed some starts_with sub_string sum sum_within table to_float to_int to_lower to_string \
+    to_upper values without words";
 
 /// Methods that change only the list or text that they are called on.
 const LOCAL: [&str; 8] = ["append", "insert", "pop", "push", "remove", "reverse", "sort", "truncate"];
@@ -83,16 +25,15 @@ pub(super) struct Narration<'rules> {
 }
 
 impl<'rules> Narration<'rules> {
-    pub fn new(rules: &'rules Rulebook) -> Self {
-        let mut narration = Self {
-            quiet: rules.functions.iter().map(|definition| (definition.function.name.as_str(), true)).collect(),
-        };
+    pub fn new(functions: &ByName<'rules>) -> Self {
+        let mut narration = Self { quiet: functions.keys().map(|&name| (name, true)).collect() };
         let mut callers: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
         let mut loud = Vec::new();
-        for function in rules.functions.iter().map(|definition| &definition.function) {
+        for function in functions.values().flatten().map(|definition| &definition.function) {
             function
                 .body
                 .identifiers()
+                .filter(|(index, _)| function.body.may_be_function(*index))
                 .for_each(|(_, name)| _ = callers.entry(name).or_default().insert(function.name.as_str()));
             if !narration.is_quiet(&function.body, 0..function.body.tokens.len(), true) {
                 loud.push(function.name.as_str());
@@ -113,10 +54,10 @@ impl<'rules> Narration<'rules> {
             "throw" | "this" | "call" | "Fn" => false,
             "return" | "break" | "continue" | "previous" => is_whole_function,
             name if !code.is_identifier(index) || is_reserved_in_scripts(name) => true,
-            name if self.quiet.get(name) == Some(&false) && (code.is_call(index) || !code.is_member(index)) => false,
+            name if self.quiet.get(name) == Some(&false) && code.may_be_function(index) => false,
             name if code.is_call(index) => {
                 self.quiet.contains_key(name) && !code.is_member(index)
-                    || HARMLESS.contains(&name)
+                    || HARMLESS.split(' ').any(|harmless| harmless == name)
                     || LOCAL.contains(&name) && code.is_member(index) && is_own_variable(index.wrapping_sub(2))
             }
             _ => true,
