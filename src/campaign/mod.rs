@@ -74,6 +74,7 @@ struct Line {
 pub enum Saving {
     Done,
     /// Another terminal saved first. The lock is held until the next `save` or `unlock`.
+    #[cfg_attr(not(feature = "sqlite"), expect(dead_code, reason = "only a file is shared"))]
     Overtaken,
 }
 

@@ -45,7 +45,8 @@ fn a_damaged_or_newer_file_is_refused_and_left_untouched() {
         edit(&mut bytes);
         std::fs::write(file(program), bytes).unwrap();
     };
-    let cases: [(&dyn Fn(&Program), &str); 7] = [
+    type Damage<'edit> = &'edit dyn Fn(&Program);
+    let cases: [(Damage<'_>, &str); 7] = [
         (&|program| edit(program, |bytes| bytes.fill(b'x')), "is damaged"),
         (&|program| edit(program, |bytes| bytes[4096..].fill(0xFF)), "is damaged"),
         (&|program| edit(program, |bytes| bytes.truncate(9000)), "is damaged"),
