@@ -5,6 +5,7 @@ use clap::{CommandFactory, Parser};
 
 use super::output::Format;
 use crate::syntax::dice::looks_like_dice;
+use crate::{Interpreter, Layout};
 
 /// Play a tabletop game's rules, change them, and see their exact odds.
 #[derive(Parser)]
@@ -25,6 +26,12 @@ pub(super) struct Arguments {
     /// Play in this campaign, which is started if it is new
     #[arg(long, value_name = "NAME", default_value = "default", value_parser = campaign_name)]
     pub campaign: String,
+    /// Print a completion script for a shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<clap_complete::Shell>,
+    /// Print the manual page
+    #[arg(long, exclusive = true)]
+    manual: bool,
     /// A command. With none, open the prompt or read lines from a pipe
     #[arg(value_name = "WORD")]
     pub words: Vec<String>,
@@ -68,6 +75,26 @@ impl Arguments {
             }
         }
         Self::parse_from(options.into_iter().chain(["--".into()]).chain(words))
+    }
+
+    /// The completion script or the manual page, if one was asked for.
+    pub fn reference(&self) -> Option<String> {
+        let mut text = Vec::new();
+        if let Some(shell) = self.completions {
+            let words = Interpreter::first_words().map(clap::builder::PossibleValue::new);
+            let mut command =
+                Self::command().mut_arg("words", |argument| argument.value_parser(words.collect::<Vec<_>>()));
+            clap_complete::generate(shell, &mut command, "spellwright", &mut text);
+        } else if self.manual {
+            let help =
+                Interpreter::builder().build().run("help").ok()?.first()?.to_text(Layout { width: 76, colour: false });
+            clap_mangen::Man::new(Self::command().after_long_help(format!("{EXAMPLES}\n\n{help}")))
+                .render(&mut text)
+                .ok()?;
+        } else {
+            return None;
+        }
+        String::from_utf8(text).ok()
     }
 
     pub fn format(&self) -> Format {

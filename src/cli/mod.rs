@@ -31,6 +31,10 @@ fn home() -> Option<PathBuf> {
 
 fn run(arguments: &Arguments) -> bool {
     let mut output = Output::new(arguments.format());
+    if let Some(reference) = arguments.reference() {
+        output.write(&reference);
+        return output.finish();
+    }
     let progress = Arc::new(Progress::default());
     let is_interactive = arguments.words.is_empty() && std::io::stdin().is_terminal();
     let mut interpreter = match start(arguments, &progress, is_interactive) {
@@ -44,12 +48,11 @@ fn run(arguments: &Arguments) -> bool {
         output.notices(&mut interpreter);
         prompt::run(&mut interpreter, &mut output, &progress)
     } else if arguments.words.is_empty() {
-        run_pipe(&mut interpreter, &mut output)
+        run_pipe(&mut interpreter, &mut output) & output.finish()
     } else {
         let succeeded = output.run(&mut interpreter, &arguments.line());
         // Closing the campaign may wait for the disk, and the result need not.
-        output.flush();
-        succeeded
+        output.finish() && succeeded
     }
 }
 
@@ -63,7 +66,7 @@ fn start(arguments: &Arguments, progress: &Arc<Progress>, is_interactive: bool) 
         builder = builder.seed(seed);
     }
     let mut interpreter = (if is_interactive { builder.player(prompt::player()) } else { builder }).build();
-    arguments.with.iter().try_for_each(|path| interpreter.load(path))?;
+    interpreter.load(&arguments.with)?;
     if is_interactive {
         interpreter.open()?;
     }

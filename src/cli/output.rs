@@ -1,6 +1,6 @@
 //! Writes reports to standard output and problems to standard error.
 
-use std::io::{BufWriter, Stdout, Write};
+use std::io::{BufWriter, ErrorKind, Stdout, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
@@ -17,15 +17,15 @@ pub(super) struct Output {
     format: Format,
     stream: BufWriter<AutoStream<Stdout>>,
     layout: Layout,
-    /// Set once nobody is reading, which ends the program quietly.
-    is_closed: bool,
+    /// Why nothing more can be written, which ends the program.
+    failure: Option<ErrorKind>,
 }
 
 pub(super) fn layout(stream: &(impl anstream::stream::RawStream + std::io::IsTerminal)) -> Layout {
-    let width = std::io::IsTerminal::is_terminal(stream)
-        .then(terminal_size::terminal_size)
-        .flatten()
-        .map_or(Layout::default().width, |(width, _)| width.0.into());
+    let terminal = std::io::IsTerminal::is_terminal(stream).then(terminal_size::terminal_size).flatten();
+    // What goes to a file or a program is not wrapped, so that it can be searched.
+    let asked = || std::env::var("COLUMNS").ok()?.parse().ok();
+    let width = terminal.map(|(width, _)| width.0).or_else(asked).unwrap_or(u16::MAX).into();
     Layout { width, colour: AutoStream::choice(stream) != ColorChoice::Never }
 }
 
@@ -35,12 +35,22 @@ impl Output {
             format,
             stream: BufWriter::with_capacity(1 << 16, AutoStream::always(std::io::stdout())),
             layout: layout(&std::io::stdout()),
-            is_closed: false,
+            failure: None,
         }
     }
 
     pub fn is_closed(&self) -> bool {
-        self.is_closed
+        self.failure.is_some()
+    }
+
+    /// Flushes, and says whether all was written. A reader that has gone away is no failure.
+    pub fn finish(&mut self) -> bool {
+        self.flush();
+        let Some(kind) = self.failure.filter(|kind| *kind != ErrorKind::BrokenPipe) else { return true };
+        self.complain(
+            &Problem::invalid(format!("cannot write the output: {kind}")).to_text(layout(&std::io::stderr())),
+        );
+        false
     }
 
     /// Follows a terminal whose size has changed.
@@ -63,7 +73,7 @@ impl Output {
     /// all worked.
     pub fn run_all(&mut self, interpreter: &mut Interpreter, mut lines: &[String]) -> bool {
         let mut succeeded = true;
-        while !lines.is_empty() && !self.is_closed {
+        while !lines.is_empty() && !self.is_closed() {
             let results = interpreter.run_batch(lines);
             if results.is_empty() {
                 succeeded &= self.run(interpreter, &lines[0]);
@@ -105,7 +115,7 @@ impl Output {
     }
 
     pub fn write(&mut self, text: &str) {
-        self.is_closed |= self.stream.write_all(text.as_bytes()).is_err();
+        self.failure = self.failure.or(self.stream.write_all(text.as_bytes()).err().map(|error| error.kind()));
     }
 
     fn complain(&mut self, text: &str) {
@@ -114,6 +124,6 @@ impl Output {
     }
 
     pub fn flush(&mut self) {
-        self.is_closed |= self.stream.flush().is_err();
+        self.failure = self.failure.or(self.stream.flush().err().map(|error| error.kind()));
     }
 }

@@ -93,18 +93,27 @@ impl Interpreter {
             .then(|| covered(&tokens[1..]))?
     }
 
-    /// Loads a rules file, a folder or a file of tables for as long as this interpreter lasts.
-    pub fn load(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.catch_up()?;
-        let pack = shelf::read_pack(&*self.files, path.as_ref())?;
-        self.notices.extend(pack.notes.iter().map(Problem::invalid));
-        self.shelf = self.shelf.with(pack, false, &self.scripts)?;
+    /// Loads rules files, folders or files of tables, in order, for as long as this interpreter lasts.
+    pub fn load(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+        let packs =
+            paths.into_iter().map(|path| shelf::read_pack(&*self.files, path.as_ref())).collect::<Result<Vec<_>>>()?;
+        if !packs.is_empty() {
+            self.catch_up()?;
+            self.notices.extend(packs.iter().flat_map(|pack| &pack.notes).map(Problem::invalid));
+            self.shelf = self.shelf.with(packs, false, &self.scripts)?;
+        }
         Ok(())
+    }
+
+    /// The built-in verbs and the bundled games.
+    #[cfg(feature = "cli")]
+    pub(crate) fn first_words() -> impl Iterator<Item = &'static str> {
+        verbs::all().map(|verb| verb.name).chain(crate::rulebook::bundled_games())
     }
 
     /// Loads rules that are not in a file. Loading the same `name` again replaces them.
     pub fn load_text(&mut self, name: &str, rules: &str) -> Result<()> {
-        self.shelf = self.shelf.with(shelf::pack_of_text(name, rules)?, false, &self.scripts)?;
+        self.shelf = self.shelf.with([shelf::pack_of_text(name, rules)?], false, &self.scripts)?;
         Ok(())
     }
 

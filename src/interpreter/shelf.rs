@@ -164,10 +164,14 @@ impl Shelf {
         Ok(rules)
     }
 
-    /// What is wrong with each game that `pack` touches.
-    pub fn problems_with(&self, pack: &Pack, scripts: &Scripts) -> Vec<Problem> {
+    /// What is wrong with each game that `layers` touch.
+    pub fn problems_with<'layers>(
+        &self,
+        layers: impl IntoIterator<Item = &'layers Arc<Layer>>,
+        scripts: &Scripts,
+    ) -> Vec<Problem> {
         let mut games = NameMap::default();
-        for layer in &pack.layers {
+        for layer in layers {
             games.entry(layer.game().cloned().unwrap_or_else(loose_tables)).or_insert(&layer.purpose);
         }
         let check = |(game, purpose): (Name, &Purpose)| match (self.rules(&game, scripts), purpose) {
@@ -187,10 +191,16 @@ impl Shelf {
         Self::new(slots, self.settings.clone())
     }
 
-    pub fn with(&self, pack: Pack, is_saved: bool, scripts: &Scripts) -> Result<Rc<Self>> {
-        let pack = Arc::new(pack);
-        let shelf = self.with_unchecked(pack.clone(), is_saved);
-        Problem::gather(shelf.problems_with(&pack, scripts)).map(|()| shelf)
+    /// The same for several packs, if the games that they touch then have no mistakes.
+    pub fn with(
+        self: &Rc<Self>,
+        packs: impl IntoIterator<Item = Pack>,
+        is_saved: bool,
+        scripts: &Scripts,
+    ) -> Result<Rc<Self>> {
+        let packs: Vec<_> = packs.into_iter().map(Arc::new).collect();
+        let shelf = packs.iter().fold(self.clone(), |shelf, pack| shelf.with_unchecked(pack.clone(), is_saved));
+        Problem::gather(shelf.problems_with(packs.iter().flat_map(|pack| &pack.layers), scripts)).map(|()| shelf)
     }
 
     pub fn saved_paths(&self) -> impl Iterator<Item = &PathBuf> {
@@ -233,7 +243,7 @@ impl Shelf {
                 .map(|(path, _)| (path.clone(), files.stamp(path)));
             let stamps: BTreeMap<_, _> = watched.collect();
             shelf = read
-                .and_then(|read| Problem::gather(problems).and_then(|()| shelf.with(read, is_saved, scripts)))
+                .and_then(|read| Problem::gather(problems).and_then(|()| shelf.with([read], is_saved, scripts)))
                 .unwrap_or_else(|problem| {
                     notices.extend([problem, Problem::invalid(format!("`{}` stays as it last worked", pack.name))]);
                     shelf.with_unchecked(

@@ -127,3 +127,14 @@ fn cards_are_given_by_name_and_leave_the_deck() {
     assert!(failure(&mut interpreter, "turn g rolled qs").contains("not in the deck"));
     assert_eq!(facts(&mut interpreter, "turn g rolled joker; turn g rolled joker; turn g rolled 10H")["left"], 50);
 }
+
+#[test]
+fn completions_and_the_manual_page_name_the_verbs_and_options() {
+    for words in [&["--completions", "bash"][..], &["--manual"]] {
+        let ran = Program::new().run(words);
+        assert!(
+            ran.status == 0 && ["simulate", "frog", "campaign"].iter().all(|word| ran.output.contains(word)),
+            "{words:?}"
+        );
+    }
+}

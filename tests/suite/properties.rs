@@ -80,6 +80,49 @@ fn no_line_panics_and_one_that_fails_changes_nothing() {
 }
 
 #[test]
+fn undo_and_redo_restore_every_state_exactly() {
+    let lines = [
+        "new frog random",
+        "new frog npc Heron",
+        "delete Heron",
+        "cast frog evocation +1pd",
+        "drop frog all",
+        "misfortune frog",
+        "rest frog",
+        "edit +2power",
+        "as nobody",
+        "spotlight frog",
+        "next-scene frog",
+        "set frog starting_power=5",
+        "unset frog starting_power",
+        "trigger frog; trigger frog prompted",
+    ];
+    let state = |table: &mut Interpreter| {
+        let names: Vec<String> = serde_json::from_value(facts(table, "party")["names"].take()).unwrap();
+        let sheets = names
+            .iter()
+            .map(|name| format!("sheet {name}"))
+            .chain(["sheet frog", "sheet frog scene", "show frog starting_power"].map(str::to_owned));
+        (sheets.map(|line| facts(table, &line)).collect::<Vec<_>>(), table.prompt())
+    };
+    let (mut choices, mut table) = (Choices::new(8), interpreter());
+    let mut changes = 0;
+    for _ in 0..200 {
+        let (before, line) = (state(&mut table), choices.among(&lines));
+        _ = table.run(line);
+        let after = state(&mut table);
+        if after != before {
+            changes += 1;
+            for (verb, expected) in [("undo", before), ("redo", after)] {
+                table.run(verb).unwrap();
+                assert_eq!(state(&mut table), expected, "{verb} of `{line}`");
+            }
+        }
+    }
+    assert!(changes > 80, "{changes}");
+}
+
+#[test]
 fn no_rules_file_panics() {
     let samples: Vec<String> = [files_in("examples/games", "rules"), files_in("tests/mistakes", "rules")]
         .concat()

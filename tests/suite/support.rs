@@ -75,7 +75,8 @@ impl Program {
             .args(arguments)
             .current_dir(self.folder.path())
             .env("SPELLWRIGHT_HOME", self.folder.path().join("home"))
-            .env("NO_COLOR", "1");
+            .env("NO_COLOR", "1")
+            .env_remove("COLUMNS");
         command
     }
 
