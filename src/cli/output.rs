@@ -71,6 +71,10 @@ impl Output {
             Format::Text => report.to_text(self.layout),
         };
         self.write(&text);
+        // A line of a file may ask a question, which must not appear before the lines that led to it.
+        if matches!(report, Report::Echo(_)) && std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+            self.flush();
+        }
     }
 
     pub fn problem(&mut self, problem: &Problem) {
