@@ -42,6 +42,7 @@ pub mod cli;
 pub use chance::exact::Watcher;
 pub use chance::{Deck, Face, Throw};
 pub use interpreter::{Block, Builder, Case, Export, FileFormat, Interpreter, Odds, Page, Report};
+pub use interpreter::{Candidate, Completions, Highlight, Hint, Part};
 pub use odds::{Answer, Method, Tally};
 pub use play::Outcome;
 pub use render::Layout;

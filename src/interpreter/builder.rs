@@ -50,6 +50,7 @@ impl Builder {
         Interpreter {
             state: Default::default(),
             shelf: Rc::default(),
+            preview: Default::default(),
             scripts: Rc::new(Scripts::new(Chance::Thrown(Thrower::new(random.clone())))),
             random,
             files: self.files.unwrap_or_else(|| Rc::new(NoFiles)),

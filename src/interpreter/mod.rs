@@ -35,6 +35,7 @@ use shelf::Shelf;
 pub struct Interpreter {
     state: State,
     shelf: Rc<Shelf>,
+    preview: Preview,
     random: Random,
     scripts: Rc<Scripts>,
     files: Rc<dyn Files>,

@@ -1,1 +1,0 @@
-//! What could come next in a line that is being typed.
