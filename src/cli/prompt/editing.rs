@@ -90,12 +90,13 @@ impl Hinter for &Assistant<'_> {
     }
 }
 
-/// Cuts a hint at a space, so that it never makes the line wrap.
+/// Cuts a hint at a space outside brackets, so that it never makes the line wrap.
 fn fitted(hint: &str, room: usize) -> Option<String> {
     if hint.width() <= room {
         return Some(hint.to_owned());
     }
     let starts = hint.match_indices(' ').map(|(space, _)| &hint[..space]);
+    let starts = starts.filter(|start| start.matches('[').count() == start.matches(']').count());
     let start = starts.take_while(|start| start.width() + 2 <= room).last()?;
     (room >= NARROWEST_HINT && start.contains(char::is_alphanumeric)).then(|| format!("{start} …"))
 }

@@ -30,7 +30,7 @@ fn each_kind_of_name_is_completed() {
         ("cast frog chr", "cast frog chronomancy "),
         ("cast evocation hatl", "cast evocation hatless "),
         ("cast evocation siz", "cast evocation size="),
-        ("cast evocation size = ho", "cast evocation size = horse "),
+        ("cast evocation size= ho", "cast evocation size= horse "),
         ("cast evocation hors", "cast evocation horse "),
         ("cast evocation +2p", "cast evocation +2pd "),
         ("cast evocation target=", "cast evocation target=Hob "),

@@ -46,7 +46,9 @@ fn tab_works_in_the_middle_of_a_line() {
 fn a_grey_hint_shows_what_comes_next_and_is_not_part_of_the_line() {
     let program = Program::new();
     let mut terminal = Terminal::open(&program);
-    terminal.press("counter frog ").await_row("> counter frog ARCANUM AGAINST [pd=N] [silent] [still] [hatless] …");
+    terminal
+        .press("counter frog ")
+        .await_row("> counter frog ARCANUM AGAINST [pd=N] [silent] [still] [hatless] [rolled FACE…]");
     assert!(terminal.cell_of("ARCANUM").dim() && !terminal.cell_of("frog").dim());
     terminal.press(RIGHT).press("conj").await_row("> counter frog conjuration");
     assert!(terminal.cell_of("uration").dim());

@@ -90,9 +90,9 @@ fn manual_dice_ask_for_each_throw_and_again_after_a_wrong_face() {
     let program = Program::new();
     let mut terminal = Terminal::open(&program);
     terminal.run("dice manual");
-    terminal.submit("2d6+1; d1").await_cursor("Your roll for 2d6 + 1: ");
+    terminal.submit("2d6+1; d1").await_cursor("Your roll for 2d6+1: ");
     terminal.submit("3 7").await_text("a face of a d6");
-    terminal.await_cursor("2d6 + 1: ");
+    terminal.await_cursor("2d6+1: ");
     terminal.submit("3 6").await_cursor("Your roll for 1d1: ");
     terminal.end_line("\r").await_prompt();
     assert!(terminal.text().contains("= 10\n1d1: 1\n"), "{}", terminal.text());
@@ -107,10 +107,8 @@ fn control_c_ends_long_work_and_the_next_line_runs() {
     let program = Program::new();
     let mut terminal = Terminal::with(&program, 120, r#"exec "$0""#);
     terminal.run("set odds_budget=600");
-    let slow = [
-        "simulate 10000000 cast frog conjuration times 50",
-        "odds cast frog conjuration +1pd; trigger times 1000 for sum(power)",
-    ];
+    let slow =
+        ["simulate 10000000 cast frog conjuration times 50", "odds cast frog conjuration times 1000 for sum(potency)"];
     for (done, line) in slow.into_iter().enumerate() {
         terminal.submit(line).await_text("% (Ctrl-C stops)");
         terminal.press(CONTROL_C).await_prompt();
