@@ -43,6 +43,7 @@ pub struct Interpreter {
     campaign: Campaign,
     fit: Fit,
     shelf: Rc<Shelf>,
+    preview: Preview,
     random: Random,
     scripts: Rc<Scripts>,
     files: Rc<dyn Files>,
