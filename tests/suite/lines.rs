@@ -94,7 +94,7 @@ fn sheets_are_made_edited_and_chosen() {
         .run("new frog \"Old Newt\" arcana=animation,domination; new frog Żaba arcana=conjuration,evocation")
         .unwrap();
     assert_eq!(
-        json(&mut interpreter, "edit ŻABA power=5; edit +1power")["changes"],
+        json(&mut interpreter, "edit ŻABA power = 5; edit +1power")["changes"],
         value!([{ "who": "Żaba", "field": "power", "from": 5, "to": 6 }])
     );
     assert_eq!(

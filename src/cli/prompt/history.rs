@@ -19,7 +19,7 @@ pub(super) struct History {
 impl History {
     pub fn open(lines: &mut FileHistory) -> Self {
         _ = lines.set_max_len(MOST_LINES);
-        let mut history = Self { path: super::home().map(|home| home.join("history")) };
+        let mut history = Self { path: crate::cli::home().map(|home| home.join("history")) };
         let loaded = history.path.as_ref().filter(|path| path.exists()).map_or(Ok(()), |path| lines.load(path));
         history.check("read", loaded);
         history

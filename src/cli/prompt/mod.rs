@@ -5,7 +5,6 @@ mod editing;
 mod history;
 mod screen;
 
-use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -25,12 +24,6 @@ const LEAVING_WORDS: [&str; 2] = ["quit", "exit"];
 thread_local! {
     /// There is one terminal, which the interpreter asks through and the prompt reads lines from.
     static ASKER: Rc<Asker> = Rc::default();
-}
-
-/// The folder for all that the program stores; `None` on a system that names no data folder.
-pub(super) fn home() -> Option<PathBuf> {
-    let chosen = std::env::var_os("SPELLWRIGHT_HOME").filter(|folder| !folder.is_empty());
-    chosen.map(PathBuf::from).or_else(|| Some(dirs::data_dir()?.join("spellwright")))
 }
 
 /// Whoever is at the keyboard.
