@@ -66,7 +66,7 @@ fn start(arguments: &Arguments, progress: &Arc<Progress>, is_interactive: bool) 
         builder = builder.seed(seed);
     }
     let mut interpreter = (if is_interactive { builder.player(prompt::player()) } else { builder }).build();
-    interpreter.load(&arguments.with)?;
+    interpreter.load_all(&arguments.with)?;
     if is_interactive {
         interpreter.open()?;
     }

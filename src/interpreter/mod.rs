@@ -94,10 +94,15 @@ impl Interpreter {
             .then(|| covered(&tokens[1..]))?
     }
 
-    /// Loads rules files, folders or files of tables, in order, for as long as this interpreter lasts.
-    pub fn load(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+    /// Loads a rules file, a folder or a file of tables for as long as this interpreter lasts.
+    pub fn load(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.load_all(&[path])
+    }
+
+    /// Loads several in order, all or none, and checks the rules only once.
+    pub fn load_all(&mut self, paths: &[impl AsRef<Path>]) -> Result<()> {
         let packs =
-            paths.into_iter().map(|path| shelf::read_pack(&*self.files, path.as_ref())).collect::<Result<Vec<_>>>()?;
+            paths.iter().map(|path| shelf::read_pack(&*self.files, path.as_ref())).collect::<Result<Vec<_>>>()?;
         if !packs.is_empty() {
             self.catch_up()?;
             self.notices.extend(packs.iter().flat_map(|pack| &pack.notes).map(Problem::invalid));

@@ -126,7 +126,7 @@ fn a_file_works_however_it_was_saved_or_pasted() {
     ];
     for (name, bytes) in variants {
         let (program, mut interpreter) = (Program::new(), interpreter());
-        interpreter.load([program.write(name, bytes)]).unwrap_or_else(|problem| panic!("{problem}"));
+        interpreter.load(program.write(name, bytes)).unwrap_or_else(|problem| panic!("{problem}"));
         let cast = json(&mut interpreter, "cast frog frost rolled 6 4 2");
         assert_eq!((&cast["facts"]["potency"], &cast["text"][0]), (&value!(11), &value!("icy")));
         assert_eq!(facts(&mut interpreter, "show frog frost")["text"], "Brr, café");
@@ -144,7 +144,7 @@ fn a_script_has_to_be_inside_its_folder() {
         ["../outside.rhai", outside.to_str().unwrap(), "link.rhai"].into_iter().take(if cfg!(unix) { 3 } else { 2 })
     {
         let path = program.write("pack/a.rules", format!("extends frog\nscript {script:?}"));
-        assert!(interpreter().load([path]).unwrap_err().to_string().contains("within its own folder"), "{script}");
+        assert!(interpreter().load(path).unwrap_err().to_string().contains("within its own folder"), "{script}");
     }
 }
 

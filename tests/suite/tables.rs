@@ -101,7 +101,7 @@ const FORMATS: [(&str, &str); 5] = [
 #[track_caller]
 fn assert_is_the_loot(path: &std::path::Path) {
     let mut interpreter = interpreter();
-    interpreter.load([path]).unwrap_or_else(|problem| panic!("{problem}"));
+    interpreter.load(path).unwrap_or_else(|problem| panic!("{problem}"));
     let outcomes = exact(&mut interpreter, "odds table loot for text").tallies.remove(0).outcomes;
     let sixths: Vec<_> =
         outcomes.iter().map(|(text, chance)| (text.to_string(), (chance * 6e6).round() / 1e6)).collect();
