@@ -1,0 +1,219 @@
+// Keeps the table's bookkeeping out of the output, since the narration covers it.
+fn conceal_table() {
+  for field in ["deck", "stacks", "edges", "effort", "spotlight", "acted", "tied"] { conceal(scene, field); }
+}
+
+// Draws a card, after a shuffle if the deck has run out.
+fn draw_card() {
+  if scene.deck.left() == 0 {
+    say("The deck has run out, and is shuffled.");
+    scene.deck.shuffle();
+  }
+  conceal(scene, "deck");
+  scene.deck.draw()
+}
+
+// Whether a card escalates the scene.
+fn escalates(card) {
+  card.is_any(if settings.jokers_escalate { ["ace", "face", "joker"] } else { ["ace", "face"] })
+}
+
+// All that matters about a card in a stack: its rank and suit if it escalates, and otherwise nothing.
+fn glimpse(card) {
+  if escalates(card) { #{ rank: card.rank, suit: card.suit } } else { #{ rank: "", suit: "" } }
+}
+
+// The words for an escalation.
+fn omen(seen) {
+  let escalation = lookup("escalation", seen.rank);
+  `${escalation.name}${if seen.rank == "joker" { "" } else { ` (${lookup("suit", seen.suit).theme})` }}: ${escalation.text}.`
+}
+
+// A hook: runs for each escalation, with the stack and the card's rank and suit.
+fn on_escalation(stack, rank, suit) {}
+
+// Lays out a stack, or changes the one of that name.
+fn stack(who, args) {
+  checkpoint();
+  conceal_table();
+  check_name(args.name);
+  let index = index_of_name(scene.stacks, args.name);
+  if index < 0 {
+    if args.cards == 0 { refuse(`There is no stack called ${args.name} to take away.`); }
+    index = scene.stacks.len();
+    scene.stacks.push(new_stack(args));
+  }
+  let stack = scene.stacks[index];
+  for field in ["tracks", "cards", "difficulty", "champion"] { stack[field] = args[field] ?? stack[field]; }
+  if args.paired != () { stack.paired = chosen_goal(args.paired).name; }
+  stack.face_up = stack.face_up.filter(|seen| seen.under < stack.cards);
+  scene.stacks[index] = stack;
+  say(`${stack_text(stack)}.`);
+  let sizes = main_stack_sizes(players());
+  if stack.cards == 0 {
+    scene.stacks.remove(index);
+  } else if index < 2 && stack.tracks != "devotion" && (stack.cards < sizes[0] || stack.cards > sizes[1]) {
+    say(`With ${counted(players(), "player")}, a main stack should hold ${sizes[0]} to ${sizes[1]} cards.`);
+  }
+  #{ cards: stack.cards, difficulty: stack.difficulty }
+}
+
+// A stack of the usual size. An urgency stack races the latest goal, and takes its difficulty.
+fn new_stack(args) {
+  let pair = if args.paired != () { chosen_goal(args.paired) } else if args.tracks == "urgency" { goals().pop() };
+  #{
+    name: args.name, cards: min(players() * settings.cards_per_player, 54),
+    difficulty: pair?.difficulty ?? scene.difficulty, paired: pair?.name ?? "",
+  }
+}
+
+// How many players are at the table.
+fn players() {
+  if party.is_empty() { settings.usual_players } else { party.len() }
+}
+
+// The fewest and the most cards for a scene's two main stacks.
+fn main_stack_sizes(players) {
+  [players, 2 * players]
+}
+
+// Shows the stacks.
+fn stacks(who, args) {
+  if scene.stacks.is_empty() { say("There are no stacks on the table."); }
+  for stack in scene.stacks { say(`${stack_text(stack)}.`); }
+  #{ stacks: scene.stacks.len() }
+}
+
+// The words for a stack.
+fn stack_text(stack) {
+  let text = `${stack.name}: ${counted(stack.cards, `${stack.tracks} card`)}, difficulty ${stack.difficulty}`;
+  for seen in stack.face_up {
+    let place = if seen.under == 0 { "on top" } else { `under ${counted(seen.under, "card")}` };
+    text += `; ${if seen.rank == "" { "a harmless card" } else { lookup("escalation", seen.rank).name }} ${place}`;
+  }
+  text
+}
+
+// The progress and devotion stacks.
+fn goals() {
+  scene.stacks.filter(|stack| stack.tracks != "urgency")
+}
+
+// The place of the stack that the words name, or with () of the first.
+fn chosen_stack(name) {
+  if scene.stacks.is_empty() { refuse(`There are no stacks on the table. Lay one out, as in: stack "The vault" 4`); }
+  if name == () { return 0; }
+  let index = index_of_words(scene.stacks, name);
+  if index < 0 { refuse(`No stack is called "${name}". There is ${listed(scene.stacks.map(|stack| stack.name))}.`); }
+  index
+}
+
+// The progress or devotion stack that the words name, or with () the first if there is one.
+fn chosen_goal(name) {
+  if name == () { return goals().get(0); }
+  let stack = scene.stacks[chosen_stack(name)];
+  if stack.tracks == "urgency" { refuse(`${stack.name} is an urgency stack. Name one that you can make progress on.`); }
+  stack
+}
+
+// The progress or devotion stack with just that name, or () if it is gone.
+fn standing_goal(name) {
+  goals().find(|stack| stack.name == name)
+}
+
+// The place of the urgency stack that an action on this stack wears down: itself, its pair or the first. Or -1.
+fn urgency_for(stack) {
+  let name = stack?.name;
+  let index = scene.stacks.index_of(|other| other.tracks == "urgency" && (other.name == name || other.paired == name));
+  if index >= 0 { index } else { scene.stacks.index_of(|other| other.tracks == "urgency") }
+}
+
+// Turns an action's progress and urgency cards. `won` and `lost` tell which kind of stack ran out.
+fn press_stacks(facts, stack) {
+  conceal(scene, "stacks");
+  if facts.progress > 0 && stack != () { turn_cards(index_of_name(scene.stacks, stack.name), facts.progress); }
+  if facts.urgency > 0 {
+    let index = urgency_for(stack);
+    if index >= 0 { turn_cards(index, facts.urgency); }
+  }
+  facts + clear_empty_stacks()
+}
+
+// Turns up to so many cards from a stack. Gives each one as a card, or as a glimpse if it was face up.
+fn turn_cards(index, count) {
+  let stack = scene.stacks[index];
+  let turned = [];
+  while turned.len() < count && stack.cards > 0 {
+    let card = top_card(stack) ?? draw_card();
+    stack = without_top(stack);
+    scene.stacks[index] = stack;
+    say(turn_card(stack, card));
+    stack = scene.stacks[index];
+    turned.push(card);
+  }
+  turned
+}
+
+// Escalates the scene if a turned card calls for it, and gives the words. Odds skip this while it changes nothing.
+fn turn_card(stack, card) {
+  let was_face_up = type_of(card) == "map";
+  let seen = if was_face_up { card } else { glimpse(card) };
+  let text = `${stack.name}: ${if was_face_up { "the face-up card" } else { card.name }}, ${stack.cards} left.`;
+  if seen.rank == "" { return text; }
+  on_escalation(stack, seen.rank, seen.suit);
+  let is_feat = stack.champion != "" && seen.rank in ["jack", "queen", "king"];
+  `${text} ${omen(seen)}${if is_feat { ` The champion uses ${stack.champion}.` } else { "" }}`
+}
+
+// A stack's top card if it is face up, or ().
+fn top_card(stack) {
+  stack.face_up.find(|seen| seen.under == 0)
+}
+
+// The stack without its top card.
+fn without_top(stack) {
+  stack.cards -= 1;
+  stack.face_up = stack.face_up.filter(|seen| seen.under > 0).map(|seen| seen + #{ under: seen.under - 1 });
+  stack
+}
+
+// Resolves the stacks that have run out, and takes them off the table.
+fn clear_empty_stacks() {
+  let facts = #{ won: false, lost: false };
+  for stack in scene.stacks {
+    if stack.cards > 0 { continue; }
+    if stack.tracks == "urgency" { facts.lost = true; } else { facts.won = true; }
+    say(`${stack.name}: ${switch stack.tracks {
+      "progress" => "done!",
+      "devotion" => "the will to go on is spent. Surrender, flight or a transformation follows.",
+      _ => "time is up, and it happens.",
+    }}`);
+  }
+  if facts.won || facts.lost { scene.stacks = scene.stacks.filter(|stack| stack.cards > 0); }
+  facts
+}
+
+// Turns cards from a stack because the story says so.
+fn reveal(who, args) {
+  checkpoint();
+  conceal_table();
+  let turned = turn_cards(chosen_stack(args.stack), args.cards);
+  let escalations = turned.filter(|card| if type_of(card) == "map" { card.rank != "" } else { escalates(card) });
+  #{ escalations: escalations.len() } + clear_empty_stacks()
+}
+
+// Draws a card to inspire an answer. `value` runs from 1 for an ace to 14 for a joker.
+fn oracle(who, args) {
+  let card = draw_card();
+  let value = if card.rank == "joker" { 14 } else { card.number };
+  say(`${capitalized(card.name)}: ${value} on a scale to 14, and a theme of ${lookup("suit", card.suit).theme}.`);
+  if escalates(card) { say(`As an escalation, ${omen(glimpse(card))}`); }
+  #{ value: value, suit: card.suit, escalation: escalates(card) }
+}
+
+// Draws a card to inspire what a Limited result gains.
+fn advantage(who, args) {
+  let card = draw_card();
+  say(`${capitalized(card.name)}: ${lookup("suit", card.suit).advantage}.`);
+  #{ suit: card.suit }
+}

@@ -1,0 +1,125 @@
+// An action that, if it succeeds, does something other than turn progress cards.
+fn maneuver(who, args, stack) {
+  attempt(who, args, stack) + #{ progress: 0 }
+}
+
+// Acts to lower the risk of a friend's next action.
+fn support(who, args) {
+  if args.friend == () && !who.stand_in { refuse("Name the friend whom you support."); }
+  if args.friend == who { refuse("Support is for someone else."); }
+  let goal = chosen_goal(args.stack);
+  let facts = maneuver(who, args, goal);
+  if facts.result != "limited" { leave_edge(args.friend, "risk", settings.support_steps); }
+  if args.friend != () { note_teamwork(who, "support"); }
+  press_stacks(facts, goal)
+}
+
+// Acts to give the next action more dice, less difficulty or less risk.
+fn innovate(who, args) {
+  let goal = chosen_goal(args.stack);
+  let facts = maneuver(who, args, goal);
+  if facts.result != "limited" { leave_edge(args.friend, args.gives, settings.innovation); }
+  press_stacks(facts, goal)
+}
+
+// Leaves an advantage for a friend's next action, or with () for anybody's.
+fn leave_edge(friend, gives, amount) {
+  let edge = #{ friend: friend, gives: gives, amount: amount };
+  scene.edges.push(edge);
+  conceal_table();
+  say(`${if friend == () { "The" } else { `${friend}'s` }} next action has ${edge_text(edge)}.`);
+}
+
+// The words for an advantage.
+fn edge_text(edge) {
+  switch edge.gives {
+    "dice" => `${edge.amount} more ${if edge.amount == 1 { "die" } else { "dice" }}`,
+    "difficulty" => `${edge.amount} less difficulty`,
+    _ => `${counted(edge.amount, "step")} less risk`,
+  }
+}
+
+// Uses up the advantages that wait for this adventurer.
+fn use_edges(who, plan) {
+  let waiting = [];
+  for edge in scene.edges {
+    if edge.friend != () && edge.friend != who {
+      waiting.push(edge);
+      continue;
+    }
+    say(`Helped: ${edge_text(edge)}.`);
+    switch edge.gives {
+      "dice" => plan.dice = min(plan.dice + edge.amount, 200),
+      "difficulty" => plan.difficulty = max(plan.difficulty - edge.amount, 0),
+      _ => plan.risk = lower_risk(plan.risk, edge.amount),
+    }
+  }
+  scene.edges = waiting;
+  conceal_table();
+  plan
+}
+
+// The risk so many steps safer, down to Daring.
+fn lower_risk(risk, steps) {
+  let risks = ["daring", "risky", "dangerous", "perilous"];
+  risks[max(risks.index_of(risk) - steps, 0)]
+}
+
+// Acts to turn the top card of a stack face up.
+fn investigate(who, args) {
+  let index = chosen_stack(args.stack);
+  let stack = scene.stacks[index];
+  if top_card(stack) != () { refuse(`The top card of ${stack.name} is face up already.`); }
+  let facts = maneuver(who, args, stack) + #{ escalation: false };
+  if facts.result != "limited" {
+    let card = draw_card();
+    let seen = glimpse(card);
+    facts.escalation = seen.rank != "";
+    say(`On top of ${stack.name}: ${card.name}. ${if facts.escalation { `Coming: ${omen(seen)}` } else { "No harm." }}`);
+    scene.stacks[index].face_up.push(seen + #{ under: 0 });
+  }
+  press_stacks(facts, stack)
+}
+
+// Acts to remove, move or replace an escalation that lies face up on a stack.
+fn mitigate(who, args) {
+  let index = if args.stack == () { scene.stacks.index_of(|stack| is_looming(stack)) } else { chosen_stack(args.stack) };
+  if index < 0 || !is_looming(scene.stacks[index]) { refuse("No escalation lies face up on top. Investigate first."); }
+  let stack = scene.stacks[index];
+  let options = if stack.cards > 1 { ["remove", "move", "replace"] } else { ["remove", "replace"] };
+  if (args.card == "move" || args.under != ()) && (args.under ?? 1) >= stack.cards {
+    refuse(`${stack.name} has only ${counted(stack.cards, "card")}.`);
+  }
+  let facts = maneuver(who, args, stack);
+  if facts.result != "limited" {
+    let usual = if args.under != () { "move" } else if stack.tracks == "urgency" { "replace" } else { "remove" };
+    head_off(index, ask("card", "What becomes of the card?", options, usual), args.under ?? stack.cards - 1);
+    if args.attribute != () && is_worst_attribute(who, args.attribute) { reach(who, "mitigate"); }
+  }
+  press_stacks(facts, stack)
+}
+
+// Whether an escalation lies face up on top of a stack.
+fn is_looming(stack) {
+  (top_card(stack)?.rank ?? "") != ""
+}
+
+// Removes a stack's top card, replaces it with one face down, or moves it under so many others.
+fn head_off(index, how, under) {
+  let stack = scene.stacks[index];
+  let card = top_card(stack);
+  stack = without_top(stack);
+  if how != "remove" {
+    let place = if how == "move" { under } else { 0 };
+    stack.cards += 1;
+    stack.face_up = stack.face_up.map(|seen| if seen.under < place { seen } else { seen + #{ under: seen.under + 1 } });
+    if how == "move" { stack.face_up.push(card + #{ under: under }); }
+  }
+  scene.stacks[index] = stack;
+  say(`The ${lookup("escalation", card.rank).name} is ${how}d. ${stack_text(stack)}.`);
+}
+
+// Whether no attribute is lower.
+fn is_worst_attribute(who, attribute) {
+  attributes().all(|other| who[other] >= who[attribute])
+}
