@@ -51,8 +51,8 @@ fn plan_from_sheet(who, args, plan) {
   plan.dice = args.dice ?? action_dice(who, args.attribute, named_or_none(who, "traits", args.trait), feat);
   plan.stress = args.stress ?? stress_dice(who);
   plan.roller = who;
+  plan.supernatural = feat != () && !feat.mundane;
   if feat == () { return plan; }
-  plan.supernatural = !feat.mundane;
   plan.sorcery = args.sorcery || "sorcery" in words(feat.name);
   if plan.sorcery && !is_sorcerer(who) { refuse(`Sorcery takes the Sorcerer archetype, which ${who} lacks.`); }
   if feat.name == "Wyrdstep" && plan.risk != "perilous" { plan.risk = "dangerous"; }

@@ -95,7 +95,8 @@ fn write_down(who, field, ability) {
   if index < 0 { abilities.push(ability); } else { abilities[index] = ability; }
   who[field] = abilities;
   conceal(who, field);
-  say(`${who} has ${ability.name}, at ${ability.level ?? `${capitalized(ability.scope)} ${ability.power}`}.`);
+  let rating = if field == "traits" { `level ${ability.level}` } else { `${ability.scope} ${ability.power}` };
+  say(`${who} has "${ability.name}", at ${rating}.`);
 }
 
 // Writes down a trait that the story has revealed.

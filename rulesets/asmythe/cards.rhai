@@ -26,7 +26,8 @@ fn glimpse(card) {
 // The words for an escalation.
 fn omen(seen) {
   let escalation = lookup("escalation", seen.rank);
-  `${escalation.name}${if seen.rank == "joker" { "" } else { ` (${lookup("suit", seen.suit).theme})` }}: ${escalation.text}.`
+  let theme = if seen.rank == "joker" { "" } else { ` (${lookup("suit", seen.suit).theme})` };
+  `${escalation.name}${theme}: ${escalation.text}.`
 }
 
 // A hook: runs for each escalation, with the stack and the card's rank and suit.
@@ -46,7 +47,8 @@ fn stack(who, args) {
   let stack = scene.stacks[index];
   for field in ["tracks", "cards", "difficulty", "champion"] { stack[field] = args[field] ?? stack[field]; }
   if args.paired != () { stack.paired = chosen_goal(args.paired).name; }
-  stack.face_up = stack.face_up.filter(|seen| seen.under < stack.cards);
+  let size = stack.cards;
+  stack.face_up = stack.face_up.filter(|seen| seen.under < size);
   scene.stacks[index] = stack;
   say(`${stack_text(stack)}.`);
   let sizes = main_stack_sizes(players());

@@ -39,7 +39,7 @@ fn desperate_pool(dice) {
 fn suffer_blunder(plan, is_first) {
   if plan.roller == () { return; }
   if is_first { gain(plan.roller, "luck", complication_luck(plan.roller)); }
-  if plan.supernatural ?? false { gain_wyrd(plan.roller, 1); }
+  if plan.supernatural { gain_wyrd(plan.roller, 1); }
 }
 
 // Luck for suffering a complication.

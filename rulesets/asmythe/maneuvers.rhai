@@ -75,7 +75,7 @@ fn investigate(who, args) {
     let card = draw_card();
     let seen = glimpse(card);
     facts.escalation = seen.rank != "";
-    say(`On top of ${stack.name}: ${card.name}. ${if facts.escalation { `Coming: ${omen(seen)}` } else { "No harm." }}`);
+    say(`On top of ${stack.name}: ${card.name}. ${if facts.escalation { omen(seen) } else { "No harm." }}`);
     scene.stacks[index].face_up.push(seen + #{ under: 0 });
   }
   press_stacks(facts, stack)
@@ -83,7 +83,7 @@ fn investigate(who, args) {
 
 // Acts to remove, move or replace an escalation that lies face up on a stack.
 fn mitigate(who, args) {
-  let index = if args.stack == () { scene.stacks.index_of(|stack| is_looming(stack)) } else { chosen_stack(args.stack) };
+  let index = if args.stack == () { scene.stacks.index_of(|pile| is_looming(pile)) } else { chosen_stack(args.stack) };
   if index < 0 || !is_looming(scene.stacks[index]) { refuse("No escalation lies face up on top. Investigate first."); }
   let stack = scene.stacks[index];
   let options = if stack.cards > 1 { ["remove", "move", "replace"] } else { ["remove", "replace"] };

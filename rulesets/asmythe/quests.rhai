@@ -171,7 +171,7 @@ fn train(who, args) {
   let index = index_of_words(who[field], name);
   let known = if index >= 0 { who[field][index] };
   let step = if args.feat == () { trait_step(known, name, args.teacher) } else { feat_step(known, name, args.scope) };
-  if (step.ability.level ?? step.ability.power) > 50 { refuse("The sheet has no room for a level above 50."); }
+  if step.ability[if args.feat == () { "level" } else { "power" }] > 50 { refuse("A sheet stops at level 50."); }
   if step.ability.name in who.trained { refuse(`${step.ability.name} has had its one step this downtime.`); }
   if step.xp > who.xp { refuse(`That costs ${step.xp} Xp, and ${who} has ${who.xp}.`); }
   spend_currency(args.fee);

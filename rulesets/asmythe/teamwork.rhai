@@ -98,7 +98,9 @@ fn compete(who, args) {
 fn contest_pool(who, args, index) {
   let dice = args.dice.get(index);
   let stress = args.stress.get(index);
-  if who == () || who.stand_in && dice != () { return #{ name: `Player ${index + 1}`, dice: dice, stress: stress ?? 0 }; }
+  if who == () || who.stand_in && dice != () {
+    return #{ name: `Player ${index + 1}`, dice: dice, stress: stress ?? 0 };
+  }
   check_able(who);
   let trait = named_or_none(who, "traits", args.traits.get(index));
   let feat = named_or_none(who, "feats", args.feats.get(index));
