@@ -5,9 +5,9 @@ fn act(who, args) {
   press_stacks(attempt(who, args, goal), goal)
 }
 
-// One adventurer's action, from gathering dice to taking stress. `stack` may be ().
-fn attempt(who, args, stack) {
-  let plan = plan_action(who, args, stack);
+// One adventurer's action, from gathering dice to taking stress. `pile` may be ().
+fn attempt(who, args, pile) {
+  let plan = plan_action(who, args, pile);
   let facts = roll_action(plan, 0);
   facts.result = result_of(facts.hits, plan.difficulty);
   facts.progress = progress_cards(facts.result);
@@ -26,12 +26,12 @@ fn attempt(who, args, stack) {
 fn after_action(who, facts) {}
 
 // Settles the dice, difficulty and risk. `roller` is () in a quick roll, which leaves every sheet alone.
-fn plan_action(who, args, stack) {
+fn plan_action(who, args, pile) {
   checkpoint();
   let plan = #{
     dice: args.dice,
     stress: args.stress ?? 0,
-    difficulty: args.difficulty ?? stack?.difficulty ?? scene.difficulty,
+    difficulty: args.difficulty ?? pile?.difficulty ?? scene.difficulty,
     risk: args.risk ?? settings.usual_risk,
     sorcery: args.sorcery,
     desperate: args.desperate,

@@ -31,7 +31,7 @@ fn omen(seen) {
 }
 
 // A hook: runs for each escalation, with the stack and the card's rank and suit.
-fn on_escalation(stack, rank, suit) {}
+fn on_escalation(pile, rank, suit) {}
 
 // Lays out a stack, or changes the one of that name.
 fn stack(who, args) {
@@ -44,20 +44,20 @@ fn stack(who, args) {
     index = scene.stacks.len();
     scene.stacks.push(new_stack(args));
   }
-  let stack = scene.stacks[index];
-  for field in ["tracks", "cards", "difficulty", "champion"] { stack[field] = args[field] ?? stack[field]; }
-  if args.paired != () { stack.paired = chosen_goal(args.paired).name; }
-  let size = stack.cards;
-  stack.face_up = stack.face_up.filter(|seen| seen.under < size);
-  scene.stacks[index] = stack;
-  say(`${stack_text(stack)}.`);
+  let pile = scene.stacks[index];
+  for field in ["tracks", "cards", "difficulty", "champion"] { pile[field] = args[field] ?? pile[field]; }
+  if args.paired != () { pile.paired = chosen_goal(args.paired).name; }
+  let size = pile.cards;
+  pile.face_up = pile.face_up.filter(|seen| seen.under < size);
+  scene.stacks[index] = pile;
+  say(`${stack_text(pile)}.`);
   let sizes = main_stack_sizes(players());
-  if stack.cards == 0 {
+  if pile.cards == 0 {
     scene.stacks.remove(index);
-  } else if index < 2 && stack.tracks != "devotion" && (stack.cards < sizes[0] || stack.cards > sizes[1]) {
+  } else if index < 2 && pile.tracks != "devotion" && (pile.cards < sizes[0] || pile.cards > sizes[1]) {
     say(`With ${counted(players(), "player")}, a main stack should hold ${sizes[0]} to ${sizes[1]} cards.`);
   }
-  #{ cards: stack.cards, difficulty: stack.difficulty }
+  #{ cards: pile.cards, difficulty: pile.difficulty }
 }
 
 // A stack of the usual size. An urgency stack races the latest goal, and takes its difficulty.
@@ -82,14 +82,14 @@ fn main_stack_sizes(players) {
 // Shows the stacks.
 fn stacks(who, args) {
   if scene.stacks.is_empty() { say("There are no stacks on the table."); }
-  for stack in scene.stacks { say(`${stack_text(stack)}.`); }
+  for pile in scene.stacks { say(`${stack_text(pile)}.`); }
   #{ stacks: scene.stacks.len() }
 }
 
 // The words for a stack.
-fn stack_text(stack) {
-  let text = `${stack.name}: ${counted(stack.cards, `${stack.tracks} card`)}, difficulty ${stack.difficulty}`;
-  for seen in stack.face_up {
+fn stack_text(pile) {
+  let text = `${pile.name}: ${counted(pile.cards, `${pile.tracks} card`)}, difficulty ${pile.difficulty}`;
+  for seen in pile.face_up {
     let place = if seen.under == 0 { "on top" } else { `under ${counted(seen.under, "card")}` };
     text += `; ${if seen.rank == "" { "a harmless card" } else { lookup("escalation", seen.rank).name }} ${place}`;
   }
@@ -98,7 +98,7 @@ fn stack_text(stack) {
 
 // The progress and devotion stacks.
 fn goals() {
-  scene.stacks.filter(|stack| stack.tracks != "urgency")
+  scene.stacks.filter(|pile| pile.tracks != "urgency")
 }
 
 // The place of the stack that the words name, or with () of the first.
@@ -106,36 +106,36 @@ fn chosen_stack(name) {
   if scene.stacks.is_empty() { refuse(`There are no stacks on the table. Lay one out, as in: stack "The vault" 4`); }
   if name == () { return 0; }
   let index = index_of_words(scene.stacks, name);
-  if index < 0 { refuse(`No stack is called "${name}". There is ${listed(scene.stacks.map(|stack| stack.name))}.`); }
+  if index < 0 { refuse(`No stack is called "${name}". There is ${listed(scene.stacks.map(|pile| pile.name))}.`); }
   index
 }
 
 // The progress or devotion stack that the words name, or with () the first if there is one.
 fn chosen_goal(name) {
   if name == () { return goals().get(0); }
-  let stack = scene.stacks[chosen_stack(name)];
-  if stack.tracks == "urgency" { refuse(`${stack.name} is an urgency stack. Name one that you can make progress on.`); }
-  stack
+  let pile = scene.stacks[chosen_stack(name)];
+  if pile.tracks == "urgency" { refuse(`${pile.name} is an urgency stack. Name one that you can make progress on.`); }
+  pile
 }
 
 // The progress or devotion stack with just that name, or () if it is gone.
 fn standing_goal(name) {
-  goals().find(|stack| stack.name == name)
+  goals().find(|pile| pile.name == name)
 }
 
 // The place of the urgency stack that an action on this stack wears down: itself, its pair or the first. Or -1.
-fn urgency_for(stack) {
-  let name = stack?.name;
+fn urgency_for(pile) {
+  let name = pile?.name;
   let index = scene.stacks.index_of(|other| other.tracks == "urgency" && (other.name == name || other.paired == name));
   if index >= 0 { index } else { scene.stacks.index_of(|other| other.tracks == "urgency") }
 }
 
 // Turns an action's progress and urgency cards. `won` and `lost` tell which kind of stack ran out.
-fn press_stacks(facts, stack) {
+fn press_stacks(facts, pile) {
   conceal(scene, "stacks");
-  if facts.progress > 0 && stack != () { turn_cards(index_of_name(scene.stacks, stack.name), facts.progress); }
+  if facts.progress > 0 && pile != () { turn_cards(index_of_name(scene.stacks, pile.name), facts.progress); }
   if facts.urgency > 0 {
-    let index = urgency_for(stack);
+    let index = urgency_for(pile);
     if index >= 0 { turn_cards(index, facts.urgency); }
   }
   facts + clear_empty_stacks()
@@ -143,55 +143,55 @@ fn press_stacks(facts, stack) {
 
 // Turns up to so many cards from a stack. Gives each one as a card, or as a glimpse if it was face up.
 fn turn_cards(index, count) {
-  let stack = scene.stacks[index];
+  let pile = scene.stacks[index];
   let turned = [];
-  while turned.len() < count && stack.cards > 0 {
-    let card = top_card(stack) ?? draw_card();
-    stack = without_top(stack);
-    scene.stacks[index] = stack;
-    say(turn_card(stack, card));
-    stack = scene.stacks[index];
+  while turned.len() < count && pile.cards > 0 {
+    let card = top_card(pile) ?? draw_card();
+    pile = without_top(pile);
+    scene.stacks[index] = pile;
+    say(turn_card(pile, card));
+    pile = scene.stacks[index];
     turned.push(card);
   }
   turned
 }
 
 // Escalates the scene if a turned card calls for it, and gives the words. Odds skip this while it changes nothing.
-fn turn_card(stack, card) {
+fn turn_card(pile, card) {
   let was_face_up = type_of(card) == "map";
   let seen = if was_face_up { card } else { glimpse(card) };
-  let text = `${stack.name}: ${if was_face_up { "the face-up card" } else { card.name }}, ${stack.cards} left.`;
+  let text = `${pile.name}: ${if was_face_up { "the face-up card" } else { card.name }}, ${pile.cards} left.`;
   if seen.rank == "" { return text; }
-  on_escalation(stack, seen.rank, seen.suit);
-  let is_feat = stack.champion != "" && seen.rank in ["jack", "queen", "king"];
-  `${text} ${omen(seen)}${if is_feat { ` The champion uses ${stack.champion}.` } else { "" }}`
+  on_escalation(pile, seen.rank, seen.suit);
+  let is_feat = pile.champion != "" && seen.rank in ["jack", "queen", "king"];
+  `${text} ${omen(seen)}${if is_feat { ` The champion uses ${pile.champion}.` } else { "" }}`
 }
 
 // A stack's top card if it is face up, or ().
-fn top_card(stack) {
-  stack.face_up.find(|seen| seen.under == 0)
+fn top_card(pile) {
+  pile.face_up.find(|seen| seen.under == 0)
 }
 
 // The stack without its top card.
-fn without_top(stack) {
-  stack.cards -= 1;
-  stack.face_up = stack.face_up.filter(|seen| seen.under > 0).map(|seen| seen + #{ under: seen.under - 1 });
-  stack
+fn without_top(pile) {
+  pile.cards -= 1;
+  pile.face_up = pile.face_up.filter(|seen| seen.under > 0).map(|seen| seen + #{ under: seen.under - 1 });
+  pile
 }
 
 // Resolves the stacks that have run out, and takes them off the table.
 fn clear_empty_stacks() {
   let facts = #{ won: false, lost: false };
-  for stack in scene.stacks {
-    if stack.cards > 0 { continue; }
-    if stack.tracks == "urgency" { facts.lost = true; } else { facts.won = true; }
-    say(`${stack.name}: ${switch stack.tracks {
+  for pile in scene.stacks {
+    if pile.cards > 0 { continue; }
+    if pile.tracks == "urgency" { facts.lost = true; } else { facts.won = true; }
+    say(`${pile.name}: ${switch pile.tracks {
       "progress" => "done!",
       "devotion" => "the will to go on is spent. Surrender, flight or a transformation follows.",
       _ => "time is up, and it happens.",
     }}`);
   }
-  if facts.won || facts.lost { scene.stacks = scene.stacks.filter(|stack| stack.cards > 0); }
+  if facts.won || facts.lost { scene.stacks = scene.stacks.filter(|pile| pile.cards > 0); }
   facts
 }
 

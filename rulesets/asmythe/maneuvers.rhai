@@ -1,6 +1,6 @@
 // An action that, if it succeeds, does something other than turn progress cards.
-fn maneuver(who, args, stack) {
-  attempt(who, args, stack) + #{ progress: 0 }
+fn maneuver(who, args, pile) {
+  attempt(who, args, pile) + #{ progress: 0 }
 }
 
 // Acts to lower the risk of a friend's next action.
@@ -68,55 +68,55 @@ fn lower_risk(risk, steps) {
 // Acts to turn the top card of a stack face up.
 fn investigate(who, args) {
   let index = chosen_stack(args.stack);
-  let stack = scene.stacks[index];
-  if top_card(stack) != () { refuse(`The top card of ${stack.name} is face up already.`); }
-  let facts = maneuver(who, args, stack) + #{ escalation: false };
+  let pile = scene.stacks[index];
+  if top_card(pile) != () { refuse(`The top card of ${pile.name} is face up already.`); }
+  let facts = maneuver(who, args, pile) + #{ escalation: false };
   if facts.result != "limited" {
     let card = draw_card();
     let seen = glimpse(card);
     facts.escalation = seen.rank != "";
-    say(`On top of ${stack.name}: ${card.name}. ${if facts.escalation { omen(seen) } else { "No harm." }}`);
+    say(`On top of ${pile.name}: ${card.name}. ${if facts.escalation { omen(seen) } else { "No harm." }}`);
     scene.stacks[index].face_up.push(seen + #{ under: 0 });
   }
-  press_stacks(facts, stack)
+  press_stacks(facts, pile)
 }
 
 // Acts to remove, move or replace an escalation that lies face up on a stack.
 fn mitigate(who, args) {
   let index = if args.stack == () { scene.stacks.index_of(|pile| is_looming(pile)) } else { chosen_stack(args.stack) };
   if index < 0 || !is_looming(scene.stacks[index]) { refuse("No escalation lies face up on top. Investigate first."); }
-  let stack = scene.stacks[index];
-  let options = if stack.cards > 1 { ["remove", "move", "replace"] } else { ["remove", "replace"] };
-  if (args.card == "move" || args.under != ()) && (args.under ?? 1) >= stack.cards {
-    refuse(`${stack.name} has only ${counted(stack.cards, "card")}.`);
+  let pile = scene.stacks[index];
+  let options = if pile.cards > 1 { ["remove", "move", "replace"] } else { ["remove", "replace"] };
+  if (args.card == "move" || args.under != ()) && (args.under ?? 1) >= pile.cards {
+    refuse(`${pile.name} has only ${counted(pile.cards, "card")}.`);
   }
-  let facts = maneuver(who, args, stack);
+  let facts = maneuver(who, args, pile);
   if facts.result != "limited" {
-    let usual = if args.under != () { "move" } else if stack.tracks == "urgency" { "replace" } else { "remove" };
-    head_off(index, ask("card", "What becomes of the card?", options, usual), args.under ?? stack.cards - 1);
+    let usual = if args.under != () { "move" } else if pile.tracks == "urgency" { "replace" } else { "remove" };
+    head_off(index, ask("card", "What becomes of the card?", options, usual), args.under ?? pile.cards - 1);
     if args.attribute != () && is_worst_attribute(who, args.attribute) { reach(who, "mitigate"); }
   }
-  press_stacks(facts, stack)
+  press_stacks(facts, pile)
 }
 
 // Whether an escalation lies face up on top of a stack.
-fn is_looming(stack) {
-  (top_card(stack)?.rank ?? "") != ""
+fn is_looming(pile) {
+  (top_card(pile)?.rank ?? "") != ""
 }
 
 // Removes a stack's top card, replaces it with one face down, or moves it under so many others.
 fn head_off(index, how, under) {
-  let stack = scene.stacks[index];
-  let card = top_card(stack);
-  stack = without_top(stack);
+  let pile = scene.stacks[index];
+  let card = top_card(pile);
+  pile = without_top(pile);
   if how != "remove" {
     let place = if how == "move" { under } else { 0 };
-    stack.cards += 1;
-    stack.face_up = stack.face_up.map(|seen| if seen.under < place { seen } else { seen + #{ under: seen.under + 1 } });
-    if how == "move" { stack.face_up.push(card + #{ under: under }); }
+    pile.cards += 1;
+    pile.face_up = pile.face_up.map(|seen| if seen.under < place { seen } else { seen + #{ under: seen.under + 1 } });
+    if how == "move" { pile.face_up.push(card + #{ under: under }); }
   }
-  scene.stacks[index] = stack;
-  say(`The ${lookup("escalation", card.rank).name} is ${how}d. ${stack_text(stack)}.`);
+  scene.stacks[index] = pile;
+  say(`The ${lookup("escalation", card.rank).name} is ${how}d. ${stack_text(pile)}.`);
 }
 
 // Whether no attribute is lower.
