@@ -2,7 +2,7 @@
 
 use super::verbs::{self, Reach, Verb};
 use super::{Interpreter, Report};
-use crate::chance::Given;
+use crate::chance::{CardSet, Given};
 use crate::syntax::command::{Statement, Token, covered, parse_line};
 use crate::syntax::dice::looks_like_dice;
 use crate::syntax::{Cause, Name, Problem, Result, Span, Word, listed};
@@ -78,7 +78,7 @@ impl Interpreter {
 
     /// Takes `as NAME` and `rolled FACE…` off the end of the arguments.
     fn take_clauses(&self, request: &mut Request<'_>) -> Result<()> {
-        while let Some(start) = request.tokens.iter().rposition(|token| token.is("as") || token.is("rolled")) {
+        while let Some(start) = (0..request.tokens.len()).rfind(|&index| starts_clause(request.tokens, index)) {
             let (keyword, words) = (&request.tokens[start], &request.tokens[start + 1..]);
             let clause = keyword.span.to(&words.last().unwrap_or(keyword).span);
             if keyword.is("as") && request.actor.is_some() || keyword.is("rolled") && request.rolled.is_some() {
@@ -143,6 +143,18 @@ pub(super) fn unquoted(text: &str) -> Result<String> {
         }
         _ => text.trim().to_owned(),
     })
+}
+
+/// Among the faces after `rolled`, `AS` is the ace of spades unless a name follows it.
+fn starts_clause(tokens: &[Token], index: usize) -> bool {
+    let is_face = |token: &Token| {
+        token.is("as")
+            || !token.text().starts_with(char::is_alphabetic) && !token.is_quoted()
+            || CardSet::card_named(token.text()).is_some()
+    };
+    let is_card =
+        || tokens[..index].iter().any(|token| token.is("rolled")) && tokens.get(index + 1).is_none_or(is_face);
+    tokens[index].is("rolled") || tokens[index].is("as") && !is_card()
 }
 
 impl Request<'_> {

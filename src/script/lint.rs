@@ -204,10 +204,8 @@ impl Lint<'_> {
 
     fn check_bare_name<'code>(&self, code: &Code, index: usize, known: impl Iterator<Item = &'code str>) -> Result<()> {
         let name = code.text(index);
-        let is_argument = ['(', ','].iter().any(|&symbol| code.is(index - 1, symbol))
-            && [')', ','].iter().any(|&symbol| code.is(index + 1, symbol));
         match self.chains.get(name) {
-            Some(_) if is_argument => Ok(()),
+            Some(_) if code.is_whole_argument(index) => Ok(()),
             Some(definitions) => Err(Problem::invalid(format!("`{name}` is a function, not a value")).helped(format!(
                 "call it as `{}`, or read a field, as in `something.{name}`",
                 definitions[0].function.signature()

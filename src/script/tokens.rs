@@ -29,9 +29,14 @@ impl Code {
             && self.text(index) != "_"
     }
 
-    /// Called, or passed on by its name.
+    /// Called, or passed on by its name as a whole argument, which is the only other use allowed.
     pub(super) fn may_be_function(&self, index: usize) -> bool {
-        self.is_call(index) || self.is_variable(index)
+        self.is_call(index) || self.is_whole_argument(index)
+    }
+
+    pub(super) fn is_whole_argument(&self, index: usize) -> bool {
+        ['(', ','].iter().any(|&symbol| self.is(index.wrapping_sub(1), symbol))
+            && [')', ','].iter().any(|&symbol| self.is(index + 1, symbol))
     }
 
     /// For the bracket at `open`, the index of its partner and how many arguments are between.

@@ -125,7 +125,7 @@ fn cards_are_given_by_name_and_leave_the_deck() {
     );
     assert_eq!(facts(&mut interpreter, "turn g rolled QS"), value!({ "card": "queen of spades", "left": 53 }));
     assert!(failure(&mut interpreter, "turn g rolled qs").contains("not in the deck"));
-    assert_eq!(facts(&mut interpreter, "turn g rolled joker; turn g rolled joker; turn g rolled 10H")["left"], 50);
+    assert_eq!(facts(&mut interpreter, "turn g rolled joker; turn g rolled joker; turn g rolled AS")["left"], 50);
 }
 
 #[test]

@@ -112,7 +112,7 @@ fn hints_say_what_is_left() {
         ("simulate ", "N COMMAND"),
         ("odds 2d6 times 3 ", "[for EXPR, …] [-o FILE]"),
         ("d6; load ", "PATH"),
-        ("use none; cooperate ", "frog [as NAME] [rolled FACE…]"),
+        ("use none; disrupt ", "frog [as NAME] [rolled FACE…]"),
     ] {
         assert_eq!(interpreter.hint(typed), Some(Hint::Advice(expected.to_owned())), "{typed}");
     }
