@@ -215,7 +215,7 @@ fn exact_odds_agree_with_play_for_every_command() {
             for line in test
                 .lines()
                 .filter_map(|line| line.trim().strip_prefix("> "))
-                .filter(|line| !line.starts_with("odds"))
+                .map(|line| line.trim_start_matches("odds "))
                 .flat_map(|line| line.split("; "))
             {
                 let Ok(reports) = table.run(line) else { continue };
