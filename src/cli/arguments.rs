@@ -124,7 +124,7 @@ fn line_of(words: &[String]) -> String {
         let is_text = !expects_verb && !is_raw && (word.is_empty() || word.contains(char::is_whitespace));
         line.push(match word.split_once('=').filter(|(name, value)| !name.contains(' ') && !value.starts_with('"')) {
             _ if !is_text || word.starts_with('"') && word.ends_with('"') => word.clone(),
-            Some((name, value)) => format!("{name}={}", quoted(value)),
+            Some((name, value)) => format!("{name}={}", value.split(',').map(quoted).collect::<Vec<_>>().join(",")),
             None => quoted(word),
         });
         let leads_in = ["odds", "compare", "simulate"].contains(&lower.as_str())

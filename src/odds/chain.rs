@@ -74,12 +74,14 @@ impl<'query> Chain<'query> {
     }
 
     /// All the commands, once through.
-    pub fn round(&mut self, state: usize) -> Result<Rc<Step>> {
-        if let Some(round) = self.rounds.get(&state) {
+    pub fn round(&mut self, state: usize, steps: usize) -> Result<Rc<Step>> {
+        let first = self.query.first_action(steps);
+        let is_usual = first == self.query.first_action(2);
+        if let Some(round) = self.rounds.get(&state).filter(|_| is_usual) {
             return Ok(round.clone());
         }
-        let mut round = self.step(0, state)?;
-        for action in 1..self.query.actions.len() {
+        let mut round = self.step(first, state)?;
+        for action in first + 1..self.query.actions.len() {
             let mut next = Step { outcomes: Vec::new(), ..*round };
             let mut outcomes = IndexMap::<_, f64, FxBuildHasher>::default();
             for &((state, _), chance) in &round.outcomes {
@@ -96,7 +98,7 @@ impl<'query> Chain<'query> {
             round = Rc::new(next);
         }
         self.keep(3 * round.outcomes.len())?;
-        self.rounds.insert(state, round.clone());
+        self.rounds.extend(is_usual.then(|| (state, round.clone())));
         Ok(round)
     }
 

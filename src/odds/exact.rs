@@ -175,7 +175,7 @@ impl<'query> Solver<'query> {
                 advanced => advanced?,
             };
             let is_static = self.until.as_ref().is_some_and(|until| !until.uses_steps && !until.uses_sums);
-            if is_static && !is_charted && self.chain.rounds.len() == explored {
+            if is_static && steps > 1 && !is_charted && self.chain.rounds.len() == explored {
                 is_charted = true;
                 self.drop_endless()?;
             }
@@ -211,7 +211,7 @@ impl<'query> Solver<'query> {
     fn advance(&mut self, going: &Going, steps: usize) -> Result<Going> {
         let mut next = Going::with_capacity_and_hasher(going.len(), FxBuildHasher);
         for ((state, sums), &chance) in going {
-            let round = self.chain.round(*state)?;
+            let round = self.chain.round(*state, steps)?;
             self.chain.spend(1 + round.outcomes.len() / 2)?;
             self.refused += chance * round.refused;
             self.left_out += chance * round.left_out;

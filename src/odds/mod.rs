@@ -48,6 +48,12 @@ pub struct Effort {
 }
 
 impl Query {
+    /// The index of the first action of a round. Characters made at the start are made only once.
+    fn first_action(&self, steps: usize) -> usize {
+        let is_new = |action: &&Action| matches!(action, Action::Edit { is_new: true, .. });
+        if steps == 1 { 0 } else { self.actions.iter().take_while(is_new).count() % self.actions.len() }
+    }
+
     pub fn odds(&self, scripts: &Scripts, effort: &Effort) -> Result<Answer> {
         let steps = u64::from(effort.seconds) * STEPS_IN_A_SECOND;
         match exact::solve(self, scripts, Budget::new(steps, effort.watcher.clone())) {

@@ -207,7 +207,7 @@ impl<'query> Sampler<'query> {
         let mut sums = self.reader.no_sums();
         for steps in 1..=Limit::Steps.most() {
             let mut facts = Fields::new();
-            for action in &self.query.actions {
+            for action in &self.query.actions[self.query.first_action(steps)..] {
                 facts = action.perform(scripts)?;
                 let thrown = if let Chance::Thrown(thrower) = &mut scripts.stage().chance {
                     std::mem::take(&mut thrower.roller.thrown)

@@ -120,7 +120,12 @@ pub fn bind(fields: &[&Field], tokens: &[Token], owner: &str, checker: &Checker<
             let is_open = !bound.gives(index)
                 && *field.declared.item() != Type::Flag
                 && (token.is_quoted() || *field.declared.item() != Type::Text);
-            let value = is_open.then(|| checker.read(&field.declared, literal).ok())??;
+            // A bare `+2` must not set to 2 what would have been something else than 0.
+            let is_signed = !token.is_quoted() && token.text().starts_with(['+', '-', '−']);
+            let starts_elsewhere =
+                field.default.as_ref().and_then(Value::as_number).is_some_and(|default| default != 0.0);
+            let value = (is_open && !(is_signed && starts_elsewhere))
+                .then(|| checker.read(&field.declared, literal).ok())??;
             (token.is_quoted() || !value.items().is_empty()).then_some((index, value))
         };
         let (field, value) = flag

@@ -29,6 +29,7 @@ pub enum Action {
         rules: Arc<Rulebook>,
         sheet: usize,
         edits: Vec<Edit>,
+        is_new: bool,
         creation: Option<Arc<Call>>,
     },
 }
@@ -102,13 +103,16 @@ impl Action {
                 }
                 Ok(facts)
             }
-            Self::Edit { rules, sheet, edits, creation } => {
+            Self::Edit { rules, sheet, edits, creation, .. } => {
                 for edit in edits {
                     let draft = &mut scripts.stage().draft;
                     let Some(shape) = draft.world[*sheet].shape(rules) else { continue };
                     let field = (edit.field, &shape.fields[edit.field]);
                     let value = edit.applied_to(draft.read(rules, *sheet, field))?;
                     draft.write(rules, *sheet, field, value).map_err(|problem| problem.at(&edit.span))?;
+                    if edit.operator == crate::syntax::command::Operator::Set {
+                        draft.overwrite_misfit(rules, *sheet, field);
+                    }
                 }
                 creation.as_ref().map_or_else(|| Ok(Fields::new()), |call| scripts.call(call))
             }

@@ -57,6 +57,10 @@ impl<'rules> Checker<'rules> {
                     shape.fields.values().map(|field| field.identifier.clone()).zip(values).collect(),
                 ));
             }
+            // In a line, commas split a value before its type is known.
+            (Type::Text, LiteralKind::List(items)) if literal.span.source.file.is_none() => {
+                Value::text(items.iter().map(Literal::text).collect::<Vec<_>>().join(","))
+            }
             (Type::Text, LiteralKind::List(items))
                 if !items.iter().all(|item| matches!(item.kind, LiteralKind::Bare)) =>
             {
@@ -163,6 +167,7 @@ impl<'rules> Checker<'rules> {
                     Value::Nothing => "nothing".to_owned(),
                     Value::Text(text) if text.is_empty() => "nothing".to_owned(),
                     Value::List(_) => "a list".to_owned(),
+                    Value::Decimal(decimal) => format!("the decimal `{:?}`", decimal.0),
                     other => format!("`{other}`"),
                 };
                 Err(Cause::Unexpected { wanted: declared.wanted(self.rules), found }.into())

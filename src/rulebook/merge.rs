@@ -152,6 +152,11 @@ impl Stacking<'_> {
             Declaration::Set(name, value) => {
                 let origin = self.origin(&name.span.to(&value.span));
                 let (field, origins) = existing(&mut self.merged.settings, name, "setting")?;
+                if let Some(earlier) =
+                    origins[1..].last().filter(|earlier| Arc::ptr_eq(&earlier.span.source, &name.span.source))
+                {
+                    return Err(twice(name, &earlier.span));
+                }
                 field.default = Some(value.clone());
                 origins.push(origin);
                 self.amend(format_args!("sets {} to {}", name.name, value.text()));

@@ -17,8 +17,12 @@ pub(super) fn compiling(ParseError(kind, position): ParseError, generated: &Gene
         |word: &str| Problem::invalid(format!("`{word}` is a reserved word in scripts")).helped("choose another name");
     let problem = match *kind {
         Kind::MissingToken(token, _) => {
-            let problem = Problem::unexpected(format!("`{token}`"), found);
-            if token == ";" { problem.helped("end the statement before this with `;`") } else { problem }
+            let help = match found.as_bytes() {
+                [b'`', b'd', b'0'..=b'9', ..] => Some("dice go in quotes, as in `roll(\"1d4\")`"),
+                b"`:`" => Some("a map starts with `#{`"),
+                _ => (token == ";").then_some("end the statement before this with `;`"),
+            };
+            help.into_iter().fold(Problem::unexpected(format!("`{token}`"), found), Problem::helped)
         }
         Kind::UnexpectedEOF | Kind::ExprExpected(_) => Problem::unexpected("a value", found),
         Kind::PropertyExpected | Kind::VariableExpected | Kind::FnMissingName => Problem::unexpected("a name", found),
@@ -49,7 +53,8 @@ pub(super) fn compiling(ParseError(kind, position): ParseError, generated: &Gene
             Problem::unexpected(if wanted.contains("boolean") { "a condition" } else { "another kind of value" }, found)
         }
         Kind::AssignmentToConstant(_) | Kind::AssignmentToInvalidLHS(_) => {
-            Problem::invalid("only a variable or a field can be given a value").helped("a comparison is written `==`")
+            Problem::invalid("only a variable or a field can be given a value")
+                .helped("put what a call gives in a variable first, with `let`; a comparison is written `==`")
         }
         Kind::WrongFnDefinition => Problem::invalid("a function cannot be declared inside another"),
         Kind::LoopBreak => Problem::invalid("`break` and `continue` belong inside a loop"),

@@ -9,6 +9,9 @@ use crate::state::World;
 use crate::syntax::rules::Code;
 use crate::syntax::{Limit, Problem, Result, Span, Word};
 
+const MISPLACED: [(&str, &str); 2] =
+    [("not", "write `!(…)`, or `!=`"), ("as", "put `as NAME` before `for` and `until`")];
+
 #[derive(Clone)]
 pub struct Expression {
     pub span: Span,
@@ -55,12 +58,15 @@ impl Expression {
                 .is_some_and(|(tokens, _): &(std::ops::Range<usize>, _)| tokens.contains(&index))
             {
                 continue;
-            } else if let (Some(operator), false) = (
-                [("and", "&&"), ("or", "||"), ("not", "!")].iter().find(|(word, _)| *word == name),
-                code.is_member(index),
-            ) {
+            } else if let (Some(operator), false) =
+                ([("and", "&&"), ("or", "||")].iter().find(|(word, _)| *word == name), code.is_member(index))
+            {
                 replacements.push((index..index + 1, operator.1.to_owned()));
                 continue;
+            } else if let Some((_, help)) = MISPLACED.iter().find(|(word, _)| *word == name && !code.is_member(index)) {
+                return Err(Problem::invalid(format!("`{name}` cannot be a part of an expression"))
+                    .at(&code.place(index))
+                    .helped(*help));
             } else if !code.is_variable(index) || declared.contains(&name) || GLOBALS.contains(&name) {
                 reads_state |= GLOBALS.contains(&name) || ["sheet", "sheets"].contains(&name);
                 continue;

@@ -91,6 +91,14 @@ pub(super) fn check(rules: &Rulebook, natives: &Natives) -> Vec<Problem> {
 }
 
 impl Lint<'_> {
+    /// Whether some command has a parameter that could hold an entry of this kind.
+    fn can_be_named(&self, kind: usize) -> bool {
+        let mut parameters = self.entry_points.values().flat_map(|shape| shape.fields.values());
+        parameters.any(|field| {
+            matches!(field.declared.item(), Type::Record(_)) || *field.declared.item() == Type::Entry(kind)
+        })
+    }
+
     fn check_heading(&self, definition: &Definition, first: &Definition) -> Result<()> {
         let (function, name) = (&definition.function, definition.function.name.as_str());
         let wrong = |message: String, help: String| Err(Problem::invalid(message).at(&function.name.span).helped(help));
@@ -116,6 +124,15 @@ impl Lint<'_> {
             return wrong(
                 format!("a command's function takes 2 parameters, and this one has {count}"),
                 format!("write `fn {name}(who, args)`"),
+            );
+        }
+        if let Some(entry) =
+            definition.entry.filter(|entry| !self.rules.kinds[entry.kind].passive && !self.can_be_named(entry.kind))
+        {
+            let kind = &self.rules.kinds[entry.kind].name;
+            return wrong(
+                format!("this would never apply, since no command takes any {kind}"),
+                format!("declare `passive kind {kind}` to apply it while the entry is on a sheet"),
             );
         }
         if count != first.function.parameters.len() {
@@ -174,6 +191,10 @@ impl Lint<'_> {
         let target = match self.chains.get(name) {
             _ if name == "previous" => overridden
                 .ok_or_else(|| Problem::invalid("this function overrides nothing, so there is no `previous`"))?,
+            Some(_) if name == "roll" && count == Some(2) => {
+                return Err(Problem::invalid("this would call the game's own `roll` command, not roll dice")
+                    .helped("leave the label out"));
+            }
             _ if self.natives.contains_key(name) => return self.check_table_name(code, index),
             Some(definitions) => definitions[0],
             None => {

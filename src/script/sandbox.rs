@@ -133,7 +133,7 @@ pub(super) struct Program {
 }
 
 pub(super) struct Sandbox {
-    engine: Engine,
+    engine: RefCell<Engine>,
     host: Rc<Host>,
     /// The expressions compiled lately.
     expressions: RefCell<Vec<(Weak<Generated>, Rc<AST>)>>,
@@ -166,12 +166,12 @@ impl Sandbox {
         let counting = host.clone();
         engine.on_progress(move |_| counting.step());
         primitives::register(&mut engine, host);
-        Self { engine, host: host.clone(), expressions: RefCell::default() }
+        Self { engine: RefCell::new(engine), host: host.clone(), expressions: RefCell::default() }
     }
 
     pub fn native_functions(&self) -> Natives {
         let mut natives = Natives::default();
-        for (name, count) in self.engine.collect_fn_metadata(
+        for (name, count) in self.engine.borrow().collect_fn_metadata(
             None,
             |function| Some((function.metadata.name.to_string(), function.metadata.num_params)),
             true,
@@ -183,7 +183,8 @@ impl Sandbox {
 
     fn parse(&self, generated: &Generated) -> Result<AST> {
         generated.check_size()?;
-        with_stack(|| self.engine.compile(&generated.text)).map_err(|error| errors::compiling(error, generated))
+        with_stack(|| self.engine.borrow().compile(&generated.text))
+            .map_err(|error| errors::compiling(error, generated))
     }
 
     pub fn compile(&self, rules: &Arc<Rulebook>, start: Option<&str>, narrated: bool) -> Result<Program> {
@@ -228,15 +229,11 @@ impl Sandbox {
         self.host
             .run(&program.generated, || {
                 let (mut global, mut caches, mut scope) =
-                    (self.engine.new_global_runtime_state(), program.caches.borrow_mut(), Scope::new());
+                    (self.engine.borrow().new_global_runtime_state(), program.caches.borrow_mut(), Scope::new());
                 global.lib.push(program.functions.clone());
                 let (mut who, mut arguments) = (Dynamic::from(SheetHandle(call.context.actor)), cached.1.clone());
-                let facts = EvalContext::new(&self.engine, &mut global, &mut caches, &mut scope, None).call_fn_raw(
-                    &call.function,
-                    false,
-                    false,
-                    &mut [&mut who, &mut arguments],
-                )?;
+                let facts = EvalContext::new(&self.engine.borrow(), &mut global, &mut caches, &mut scope, None)
+                    .call_fn_raw(&call.function, false, false, &mut [&mut who, &mut arguments])?;
                 self.host.with(|stage| {
                     let facts = stage.plain(facts)?;
                     stage.put_decks_away()?;
@@ -297,7 +294,11 @@ impl Sandbox {
             );
         }
         let evaluated = self.host.run(&expression.generated, move || {
-            let value = self.engine.eval_ast_with_scope(&mut scope, &tree)?;
+            // Only without its fast operators does Rhai look for ours, which refuse unlike values.
+            let mut engine = self.engine.borrow_mut();
+            let value = engine.set_fast_operators(false).eval_ast_with_scope(&mut scope, &tree);
+            engine.set_fast_operators(true);
+            let value = value?;
             self.host.with(|stage| stage.plain(value))
         });
         evaluated.map_err(|problem| problem.at(&expression.span))

@@ -106,6 +106,14 @@ impl Draft {
         Ok(())
     }
 
+    /// Makes the value that the rules see the saved one too, where the two differ.
+    pub fn overwrite_misfit(&mut self, rules: &Rulebook, sheet: usize, (index, field): (usize, &Field)) {
+        let seen = self.world.value(rules, sheet, field);
+        if !field.declared.is_list() && self.world[sheet].fields.get(&field.name).is_some_and(|saved| *saved != seen) {
+            self.writes.entry((sheet, index)).or_insert(seen);
+        }
+    }
+
     /// Applies the writes, which are all to sheets of these rules, and says what changed. With
     /// `checkpoint`, the sheets also remember their old values in place of any earlier ones.
     pub fn commit(self, rules: &Rulebook, checkpoint: bool, concealed: &[(usize, usize)]) -> (World, Vec<Change>) {

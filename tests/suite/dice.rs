@@ -98,6 +98,8 @@ fn doubtful_notation_is_refused_with_a_way_out() {
         ("d6e6", "`!o`"),
         ("d10x10", "`1d10 x 10`"),
         ("3d", "`3d6`"),
+        ("2d6 d8", "`+ d8`"),
+        ("3d6 drop lowest", "not a part of dice notation"),
         ("2d6 plus 3", "not a part of dice notation"),
         ("1d8+2 kh", "not a part of dice notation"),
         ("2^3", "`6x 4d6kh3`"),

@@ -23,7 +23,11 @@ fn json_has_facts_dice_text_and_changes() {
 
 #[test]
 fn the_shell_gives_back_the_quotes_that_it_took() {
-    let cases: [(&[&str], &str); 7] = [
+    let cases: [(&[&str], &str); 8] = [
+        (
+            &["new", "frog", "Hob", "random", "cantrip_words=top hat,cap", "title=the Great, Really"],
+            r#""cantrip_words":["top hat","cap"]"#,
+        ),
         (
             &["cast", "frog", "conjuration", "a large angry goose", "size=dog", "range=2", "rolled", "2", "3", "4"],
             "\"met\":true",
@@ -103,6 +107,7 @@ fn sheets_are_made_edited_and_chosen() {
     );
     assert_eq!(json(&mut interpreter, "cast simulation +1pd as old_newt")["changes"][0]["who"], "Old Newt");
     assert_eq!(interpreter.prompt(), "frog:Żaba");
+    assert!(failure(&mut interpreter, "edit Żaba +3").contains("which field"));
     assert!(failure(&mut interpreter, "edit -7power").contains("0 or more"));
     assert!(failure(&mut interpreter, "new frog żaba random").contains("already"));
     assert_eq!(facts(&mut interpreter, "delete Żaba; party")["names"], value!(["Old Newt"]));

@@ -180,3 +180,24 @@ fn odds_fit_a_narrow_terminal() {
         [text("odds 2d4"), text("odds counter frog conjuration against=9..12 for countered, total")].join("\n")
     );
 }
+
+#[test]
+fn unlike_values_cannot_be_compared() {
+    for expression in ["3 <= total <= 5", "total == \"3\"", "(total > 1) == 1"] {
+        assert!(
+            failure(&mut interpreter(), &format!("odds d6 for {expression}")).contains("this compares"),
+            "{expression}"
+        );
+    }
+}
+
+#[test]
+fn a_character_made_in_a_query_is_made_once() {
+    let query = "new frog Hob arcana=conjuration,evocation power=0; trigger prompted until Hob.power == 3 for steps";
+    for verb in ["odds", "simulate 20"] {
+        assert_eq!(
+            answers(&mut interpreter(), &format!("{verb} {query}"))[0].tallies[0].outcomes,
+            [(Value::Number(3), 1.0)]
+        );
+    }
+}

@@ -51,6 +51,7 @@ fn given_dice_give_these_rows() {
         ("keep +9 rolled 1", "Keep"),
         ("keep -9 rolled 4", "Yard"),
         ("keep rolled 3", "Keep"),
+        ("keep +3 -1 rolled 1", "Keep"),
         ("keep at=2", "Yard"),
         ("tree rolled 3", "oak"),
         ("tree draws=3 rolled 2 2 1 3", "elm\nash\noak"),

@@ -10,6 +10,7 @@ use crate::interpreter::{Interpreter, Page, Report};
 use crate::play::Action;
 use crate::rulebook::{Rulebook, Table, TableRoll, find};
 use crate::syntax::command::{Token, TokenKind, covered};
+use crate::syntax::dice::Operator;
 use crate::syntax::rules::Declaration;
 use crate::syntax::{Limit, Name, Problem, Result, Span, dice, parse_integer};
 
@@ -100,7 +101,11 @@ fn prepare_table(interpreter: &mut Interpreter, request: &Request<'_>) -> Result
 fn table_option(table: &Table, token: &Token, roll: &mut TableRoll, rows: &mut Option<Vec<usize>>) -> Result<()> {
     let text = token.literal()?.text();
     let name = if let TokenKind::Named(name, ..) = &token.kind { name.name.key() } else { "" };
-    match (name, parse_integer(&text).transpose()?) {
+    let number = parse_integer(&text).transpose()?;
+    if name == "at" && roll.modifier != 0 || rows.is_some() && number.is_some() {
+        return Err(Problem::invalid("`at=` looks one row up, and takes no other number"));
+    }
+    match (name, number) {
         ("draws", _) => roll.draws = count(&Span::typed(&text), Limit::Repeats).map_err(Problem::unplaced)?,
         ("at", Some(number)) => (*rows, roll.modifier) = (Some(table.rows_at(number)?), number),
         ("at", None) => {
@@ -112,7 +117,7 @@ fn table_option(table: &Table, token: &Token, roll: &mut TableRoll, rows: &mut O
                 "write `+{number}` to add to the roll, `draws={number}` for so many rows, or `at={number}` for that row"
             )));
         }
-        ("" | "modifier", Some(number)) => roll.modifier = number,
+        ("" | "modifier", Some(number)) => roll.modifier = Operator::Add.apply(roll.modifier, number)?,
         ("", None) if token.is("flip") => roll.flip = true,
         ("", None) if token.is("repeats") => roll.unique = false,
         ("" | "column", None) if !table.columns.is_empty() => roll.column = Some(table.column(&text)?),

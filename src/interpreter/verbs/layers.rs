@@ -55,11 +55,20 @@ fn load(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
                 "Loaded {}: {}.",
                 layer.name,
                 if (1..=CHANGES_SHOWN).contains(&tables.len()) {
-                    listed(tables, "and")
+                    listed(&tables, "and")
                 } else {
                     counted(tables.len(), "table")
                 }
             ));
+            let in_use = interpreter.state.setup.game.as_ref().and_then(|game| interpreter.rules(game).ok());
+            if let Some((rules, name)) = in_use.and_then(|rules| {
+                Some((rules.clone(), tables.into_iter().find(|name| rules.tables.contains_key(*name))?))
+            }) {
+                page.text(format!(
+                    "{0} keeps its own `{name}`; start the file with `extends {0}` to replace that.",
+                    rules.game
+                ));
+            }
             continue;
         };
         let rules = interpreter.rules(game)?;

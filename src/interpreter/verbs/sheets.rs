@@ -98,7 +98,7 @@ fn prepare_new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<A
         .into_iter()
         .filter_map(|edit| Some(Edit { field: edit.field.checked_sub(options.len())?, ..edit }))
         .collect();
-    Ok(Action::Edit { rules, sheet, edits, creation })
+    Ok(Action::Edit { rules, sheet, edits, is_new: true, creation })
 }
 
 fn new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
@@ -209,15 +209,20 @@ fn prepare_edit(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<
     let (rules, sheet) = found.map_err(|problem| name.iter().fold(problem, |problem, name| problem.at(&name.span)))?;
     let fields: Vec<&Field> =
         interpreter.state.world[sheet].shape(&rules).into_iter().flat_map(|shape| shape.fields.values()).collect();
-    let edits = interpreter
-        .state
-        .world
-        .checking(&rules, |checker| bind(&fields, &request.tokens[usize::from(name.is_some())..], "edit", checker))?
-        .0;
+    let tokens = &request.tokens[usize::from(name.is_some())..];
+    let is_bare = |token: &&Token| {
+        matches!(token.kind, TokenKind::Plain(_)) && !fields.iter().any(|field| field.name.matches(token.text()))
+    };
+    if let Some(bare) = tokens.iter().find(is_bare) {
+        return Err(Problem::invalid(format!("`{}` does not say which field to change", bare.text()))
+            .at(&bare.span)
+            .helped("write `FIELD=VALUE`, or an amount such as `+1FIELD`"));
+    }
+    let edits = interpreter.state.world.checking(&rules, |checker| bind(&fields, tokens, "edit", checker))?.0;
     if edits.is_empty() {
         return Err(request.needs("something to change"));
     }
-    Ok(Action::Edit { rules, sheet, edits, creation: None })
+    Ok(Action::Edit { rules, sheet, edits, is_new: false, creation: None })
 }
 
 fn edit(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {

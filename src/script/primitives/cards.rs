@@ -23,23 +23,7 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
         stage.run.decks.extend(whole.map(|whole| ((deck.0, deck.1), DeckInPlay::new(whole))));
         Ok(())
     });
-    primitive!(engine, host, "is_any", |stage, card: CardHandle, names: Dynamic| {
-        let named = |name: &Value| {
-            CardSet::named(&name.to_string()).ok_or_else(|| {
-                Problem::unexpected(
-                    "a rank, a suit, `red`, `black`, `face` or a card such as `QS`",
-                    format!("`{name}`"),
-                )
-            })
-        };
-        let cards = stage
-            .plain(names)?
-            .items()
-            .iter()
-            .map(named)
-            .try_fold(CardSet::default(), |all, cards| cards.map(|cards| all | cards))?;
-        stage.run.decks[card.0].1.is_among(card.1, cards, &mut stage.chance)
-    });
+    primitive!(engine, host, "is_any", |stage, card: CardHandle, names: Dynamic| stage.is_any(card, names));
     let host = host.clone();
     engine.register_indexer_get(move |card: &mut CardHandle, part: &str| {
         host.with(|stage| match part {
@@ -69,6 +53,20 @@ impl Stage {
             self.run.decks.push(((sheet, index), DeckInPlay::new(deck)));
         }
         Ok((position, &self.run.decks[position].1))
+    }
+
+    pub(super) fn is_any(&mut self, CardHandle(deck, card): CardHandle, names: Dynamic) -> Result<bool> {
+        let wanted = "a rank, a suit, `red`, `black`, `face` or a card such as `QS`";
+        let named = |name: &Value| {
+            CardSet::named(&name.to_string()).ok_or_else(|| Problem::unexpected(wanted, format!("`{name}`")))
+        };
+        let cards = self
+            .plain(names)?
+            .items()
+            .iter()
+            .map(named)
+            .try_fold(CardSet::default(), |all, cards| cards.map(|cards| all | cards))?;
+        self.run.decks[deck].1.is_among(card, cards, &mut self.chance)
     }
 
     fn rank(&mut self, CardHandle(deck, card): CardHandle) -> Result<&'static str> {

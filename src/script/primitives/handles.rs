@@ -76,40 +76,6 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
         Ok(stage.draft.take_back(&rules))
     });
 
-    for (operator, expected) in [("==", true), ("!=", false)] {
-        engine.register_fn(operator, move |first: SheetHandle, second: SheetHandle| (first == second) == expected);
-        engine.register_fn(operator, move |first: EntryId, second: EntryId| (first == second) == expected);
-        primitive!(engine, host, operator, |stage, entry: EntryId, name: &str| Ok(stage
-            .rules()
-            .entry(entry)
-            .name
-            .matches(name)
-            == expected));
-        primitive!(engine, host, operator, |stage, name: &str, entry: EntryId| Ok(stage
-            .rules()
-            .entry(entry)
-            .name
-            .matches(name)
-            == expected));
-        primitive!(engine, host, operator, |stage, sheet: SheetHandle, name: &str| Ok(stage
-            .sheet_name(sheet.0)
-            .matches(name)
-            == expected));
-        primitive!(engine, host, operator, |stage, name: &str, sheet: SheetHandle| Ok(stage
-            .sheet_name(sheet.0)
-            .matches(name)
-            == expected));
-    }
-    // Rhai would quietly call a pool unequal to, and no greater than, any number.
-    for operator in ["==", "!=", "<", "<=", ">", ">="] {
-        let misuse = || {
-            Err::<bool, _>(
-                Problem::invalid("a pool is not a number").helped("ask it for one, as in `.sum()` or `.highest()`"),
-            )
-        };
-        primitive!(engine, host, operator, |_, _pool: Pool, _number: i64| misuse());
-        primitive!(engine, host, operator, |_, _number: i64, _pool: Pool| misuse());
-    }
     for name in ["to_string", "to_debug"] {
         primitive!(engine, host, name, |stage, value: SheetHandle| stage.text(Dynamic::from(value)));
         primitive!(engine, host, name, |stage, value: EntryId| stage.text(Dynamic::from(value)));

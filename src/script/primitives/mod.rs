@@ -9,6 +9,7 @@ macro_rules! primitive {
 }
 
 mod cards;
+mod comparisons;
 mod dice;
 mod handles;
 mod helpers;
@@ -63,6 +64,7 @@ pub(super) const PRIMITIVES: [&str; 33] = [
 
 pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
     cards::register(engine, host);
+    comparisons::register(engine, host);
     dice::register(engine, host);
     handles::register(engine, host);
     helpers::register(engine, host);

@@ -25,6 +25,15 @@ impl Reader<'_> {
         while let Some(pair) = parts.peek().filter(|pair| pair.as_rule() != Rule::label) {
             parts.next();
             let span = self.span(&pair);
+            let is_spaced = span.source.text[..span.start].ends_with(' ');
+            if is_spaced
+                && pair.as_rule() == Rule::drop
+                && span.text()[1..].starts_with(|next: char| next.is_ascii_digit())
+            {
+                return Err(Problem::invalid(format!("`{}` could be another die, or dice to drop", span.text()))
+                    .at(&span)
+                    .helped(format!("write `+ {}` to add it, or `dl{}` to drop", span.text(), &span.text()[1..])));
+            }
             if factor.is_some() {
                 return Err(Problem::invalid("a modifier goes before the multiplication").at(&span));
             }

@@ -81,7 +81,10 @@ fn comment(whole: &Span, trailing: &Span) -> Result<String> {
     if let Some(comment) = text.strip_prefix(['#', ':']).filter(|comment| spaced || comment.starts_with(' ')) {
         return Ok(comment.trim().to_owned());
     }
-    let is_roll = |word: &str| Grammar::parse(Rule::spells_modifier, word).is_ok() || word.eq_ignore_ascii_case("d%");
+    let is_roll = |word: &str| {
+        Grammar::parse(Rule::spells_modifier, word).is_ok()
+            || ["d%", "highest", "lowest"].iter().any(|other| word.eq_ignore_ascii_case(other))
+    };
 
     if spaced
         && text.starts_with(|first: char| first.is_alphabetic() || !first.is_ascii())

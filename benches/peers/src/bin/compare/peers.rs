@@ -26,11 +26,11 @@ impl Peer {
         };
         match self {
             Self::Xdy(program) | Self::Tyche(program) => native(program),
-            Self::Eurydice(program) => native(&(constants(row, ":") + program)),
+            Self::Eurydice(program) => native(&(constants(row, ":") + program.as_str())),
             Self::Icepool(program) => worker(
                 python()
                     .arg("workers/icepool_odds.py")
-                    .arg(constants(row, "=") + program),
+                    .arg(constants(row, "=") + program.as_str()),
             ),
             Self::Bcdice {
                 game,
