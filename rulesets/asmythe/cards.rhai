@@ -1,16 +1,29 @@
 // Keeps the table's bookkeeping out of the output, since the narration covers it.
 fn conceal_table() {
-  for field in ["deck", "stacks", "edges", "effort", "spotlight", "acted", "tied"] { conceal(scene, field); }
+  for field in ["deck", "aside", "stacks", "edges", "effort", "spotlight", "acted", "tied"] { conceal(scene, field); }
 }
 
 // Draws a card, after a shuffle if the deck has run out.
 fn draw_card() {
-  if scene.deck.left() == 0 {
-    say("The deck has run out, and is shuffled.");
-    scene.deck.shuffle();
-  }
   conceal(scene, "deck");
-  scene.deck.draw()
+  loop {
+    if scene.deck.left() == 0 { reshuffle(); }
+    let card = scene.deck.draw();
+    if scene.aside.is_empty() || !card.is_any(scene.aside) { return card; }
+    say(`The ${card.name} was left out of the shuffle, so another is drawn.`);
+    scene.aside.remove(scene.aside.index_of(card.name));
+    conceal(scene, "aside");
+  }
+}
+
+// Shuffles a spent deck, without the cards that lie face up in stacks. If that is all of them, a new deck is opened.
+fn reshuffle() {
+  say("The deck has run out, and is shuffled.");
+  scene.deck.shuffle();
+  let showing = [];
+  for pile in scene.stacks { showing += pile.face_up.map(|seen| seen.name).filter(|name| name != ""); }
+  scene.aside = if showing.len() < scene.deck.left() { showing } else { [] };
+  conceal(scene, "aside");
 }
 
 // Whether a card escalates the scene.

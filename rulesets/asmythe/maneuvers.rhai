@@ -76,7 +76,7 @@ fn investigate(who, args) {
     let seen = glimpse(card);
     facts.escalation = seen.rank != "";
     say(`On top of ${pile.name}: ${card.name}. ${if facts.escalation { omen(seen) } else { "No harm." }}`);
-    scene.stacks[index].face_up.push(seen + #{ under: 0 });
+    scene.stacks[index].face_up.push(seen + #{ under: 0, name: card.name });
   }
   press_stacks(facts, pile)
 }

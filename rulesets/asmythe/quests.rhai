@@ -78,7 +78,7 @@ fn clear_table(who) {
   checkpoint();
   conceal_table();
   scene.deck.shuffle();
-  for field in ["stacks", "edges", "acted", "tied"] { scene[field] = []; }
+  for field in ["aside", "stacks", "edges", "acted", "tied"] { scene[field] = []; }
   scene.effort = ();
   scene.spotlight = ();
   scene.difficulty = settings.usual_difficulty;
