@@ -66,7 +66,7 @@ fn is_sorcerer(who) {
 
 // Refuses an adventurer who cannot take actions.
 fn check_able(who) {
-  if is_monster(who) { refuse(`${who} has become a monster, and adventures no more.`); }
+  check_in_play(who);
   if free_boxes(who) < 0 { refuse(`${who} is carrying too much to act. Drop something first.`); }
 }
 

@@ -24,7 +24,7 @@ fn check_archetypes(who) {
   if own.len() > settings.most_archetypes || has_repeats(own) {
     refuse(`An adventurer has at most ${counted(settings.most_archetypes, "archetype")}, and none twice.`);
   }
-  for other in party {
+  for other in company() {
     let theirs = other.archetypes;
     if other != who && !own.is_empty() && theirs.len() == own.len() && own.all(|archetype| archetype in theirs) {
       refuse(`${other} has just those archetypes already.`);
@@ -195,6 +195,16 @@ fn wyrd_luck(wyrd) {
 // Whether Wyrd has taken an adventurer out of play.
 fn is_monster(who) {
   who.wyrd >= 10
+}
+
+// Refuses an adventurer who has become a monster.
+fn check_in_play(who) {
+  if is_monster(who) { refuse(`${who} has become a monster, and adventures no more.`); }
+}
+
+// The adventurers with sheets who are still in play.
+fn company() {
+  party.filter(|adventurer| !is_monster(adventurer))
 }
 
 // Chooses a loadout.

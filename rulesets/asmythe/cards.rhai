@@ -84,7 +84,7 @@ fn new_stack(args) {
 
 // How many players are at the table.
 fn players() {
-  if party.is_empty() { settings.usual_players } else { party.len() }
+  if company().is_empty() { settings.usual_players } else { company().len() }
 }
 
 // The fewest and the most cards for a scene's two main stacks.

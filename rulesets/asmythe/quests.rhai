@@ -25,13 +25,13 @@ fn quest(who, args) {
     adventurer.drama_dealt = false;
     adventurer.quest_wyrd = ();
     for field in ["milestones", "drama", "drama_dealt", "quest_wyrd"] { conceal(adventurer, field); }
-    if !is_monster(adventurer) { reach(adventurer, "start"); }
+    reach(adventurer, "start");
   }
 }
 
 // Awards a milestone, the first time in a quest.
 fn reach(who, milestone) {
-  if milestone in who.milestones { return; }
+  if milestone in who.milestones || is_monster(who) { return; }
   who.milestones.push(milestone);
   conceal(who, "milestones");
   gain(who, "xp", milestone_xp(milestone));
@@ -46,6 +46,7 @@ fn milestone_xp(milestone) {
 // Claims a milestone.
 fn milestone(who, args) {
   checkpoint();
+  check_in_play(who);
   if args.which in who.milestones { refuse(`${who} has had that milestone on this quest.`); }
   reach(who, args.which);
   #{ xp: who.xp }
@@ -54,15 +55,17 @@ fn milestone(who, args) {
 // Draws three personal milestones, to discard one, pass one to the left and keep one.
 fn drama(who, args) {
   checkpoint();
+  check_in_play(who);
   if who.drama_dealt { refuse(`${who} has drawn for this quest.`); }
   if args.discard != () && args.discard == args.pass { refuse("Discard one, and pass a different one."); }
-  let prompts = draws("drama", 3);
+  let left = left_of(who);
+  let held = (who.drama + left.drama).extract(0, 2);
+  let prompts = draws("drama", 3 + held.len()).filter(|prompt| prompt !in held).extract(0, 3);
   for (prompt, index) in prompts { say(`${index + 1}. ${prompt}`); }
   let places = [1, 2, 3].filter(|place| place != args.pass);
   let discarded = ask("discard", "Discard which?", places, places[-1]);
   places = [1, 2, 3].filter(|place| place != discarded);
   let passed = ask("pass", "Pass which to your left?", places, places[-1]);
-  let left = if who in party { party[(party.index_of(who) + 1) % party.len()] } else { who };
   who.drama.push(prompts[5 - discarded - passed]);
   left.drama.push(prompts[passed - 1]);
   who.drama_dealt = true;
@@ -71,6 +74,12 @@ fn drama(who, args) {
     conceal(who, field);
     conceal(left, field);
   }
+}
+
+// Who sits on an adventurer's left: the next to have been made.
+fn left_of(who) {
+  let seats = company();
+  if who in seats { seats[(seats.index_of(who) + 1) % seats.len()] } else { who }
 }
 
 // Ends whatever was going on: the stacks go, and the deck is shuffled.
@@ -163,6 +172,7 @@ fn spend_downtime(who) {
 // Spends Xp on one step of a trait or a feat.
 fn train(who, args) {
   checkpoint();
+  check_in_play(who);
   if !scene.downtime { refuse("Training waits for downtime."); }
   if (args.trait == ()) == (args.feat == ()) { refuse(`Name one thing to train: trait="…" or feat="…".`); }
   if args.scope && args.feat == () { refuse("Only a feat has a scope."); }

@@ -117,8 +117,9 @@ fn has_repeats(items) {
 
 // Deals for the spotlight at the start of a scene, and passes it after that.
 fn spotlight(who, args) {
-  if party.is_empty() { refuse("The spotlight needs adventurers with sheets."); }
+  if company().is_empty() { refuse("The spotlight needs adventurers with sheets."); }
   if args.to != () && args.to !in party { refuse("Only an adventurer with a sheet can have the spotlight."); }
+  if args.to != () { check_in_play(args.to); }
   conceal_table();
   let holder = if scene.spotlight != () { pass_spotlight(args.to) } else { args.to ?? deal_spotlight() };
   scene.spotlight = holder;
@@ -132,7 +133,8 @@ fn spotlight(who, args) {
 // Deals a card each, and gives the holder of the highest, or () on a tie. A joker also brings luck.
 fn deal_spotlight() {
   let hands = [];
-  for adventurer in if scene.tied.is_empty() { party } else { scene.tied } {
+  let tied = company().filter(|adventurer| adventurer in scene.tied);
+  for adventurer in if tied.is_empty() { company() } else { tied } {
     hands.push(#{ holder: adventurer, card: draw_card() });
   }
   say(`${join(hands.map(|hand| `${hand.holder}: ${hand.card.name}`), "; ")}.`);
@@ -150,11 +152,11 @@ fn deal_spotlight() {
 // Ends the holder's turn, and gives who is next. Once everyone has acted, a new turn starts.
 fn pass_spotlight(to) {
   end_turn(scene.spotlight);
-  let waiting = party.filter(|adventurer| adventurer !in scene.acted);
+  let waiting = company().filter(|adventurer| adventurer !in scene.acted);
   if waiting.is_empty() {
     say("Everyone has acted. The GM says how the scene changes, and a new turn starts.");
     scene.acted = [];
-    waiting = party;
+    waiting = company();
   }
   if to != () && to !in waiting { refuse(`${to} has had the spotlight this turn. Still waiting: ${listed(waiting)}.`); }
   to ?? waiting[0]
