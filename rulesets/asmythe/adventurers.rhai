@@ -210,13 +210,15 @@ fn company() {
 // Chooses a loadout.
 fn loadout(who, args) {
   checkpoint();
-  if !who.gear.is_empty() { refuse(`${who} has started on this loadout. The next is chosen in downtime.`); }
+  if who.checked != () || !who.gear.is_empty() {
+    refuse(`${who} has started on this loadout. The next is chosen in downtime.`);
+  }
   who.loadout = args.weight;
   say(`${free_boxes(who)} boxes: ${lookup("loadout", args.weight).text}.`);
   #{ free: free_boxes(who) }
 }
 
-// Boxes of the loadout that are not yet checked; below 0, the adventurer is overloaded.
+// Boxes of the loadout that nothing carried fills; below 0, the adventurer is overloaded.
 fn free_boxes(who) {
   who.gear.reduce(|free, item| free - item.boxes, lookup("loadout", who.loadout).boxes)
 }
@@ -226,11 +228,21 @@ fn pull(who, args) {
   checkpoint();
   check_name(args.what);
   if args.boxes > max(free_boxes(who), 0) && !args.found { refuse(`${who}'s loadout has no room for that.`); }
+  if !args.found { check_boxes(who, args.boxes); }
   who.gear.push(#{ name: args.what, boxes: args.boxes });
   report_load(who, `has ${args.what}`)
 }
 
-// Leaves an item behind, which frees its boxes.
+// Checks off boxes of the loadout. They stay checked until downtime.
+fn check_boxes(who, boxes) {
+  if (who.checked ?? 0) + boxes > lookup("loadout", who.loadout).boxes {
+    refuse(`${who} did not pack that much. Dropping things only makes room for what is found.`);
+  }
+  gain(who, "checked", boxes);
+  conceal(who, "checked");
+}
+
+// Leaves an item behind, which makes room to carry what is found.
 fn drop(who, args) {
   checkpoint();
   let item = who.gear.remove(index_on_sheet(who, "gear", args.what));

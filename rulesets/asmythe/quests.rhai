@@ -163,6 +163,8 @@ fn downtime(who, args) {
 // What downtime does for each adventurer.
 fn spend_downtime(who) {
   recover(who);
+  who.checked = ();
+  conceal(who, "checked");
   for field in ["conditions", "gear", "trained"] {
     who[field] = [];
     conceal(who, field);
