@@ -9,6 +9,7 @@ fn act(who, args) {
 fn attempt(who, args, pile) {
   let plan = plan_action(who, args, pile);
   let facts = roll_action(plan, 0);
+  let complicated = facts.remove("complicated") ?? false;
   facts.result = result_of(facts.hits, plan.difficulty);
   facts.progress = progress_cards(facts.result);
   facts.urgency = urgency_cards(facts.result, if facts.blunder { 1 } else { 0 });
@@ -16,7 +17,9 @@ fn attempt(who, args, pile) {
   facts.stress_taken = action_stress(plan.risk, plan.sorcery, plan.difficulty, facts);
   if facts.stress_taken > 0 {
     say(`${stress_cause(plan)}: ${facts.stress_taken} stress.`);
-    if plan.roller != () || args.escape { facts.stress_taken = face_stress(plan.roller, facts.stress_taken, "escape"); }
+    if plan.roller != () || args.escape {
+      facts.stress_taken = face_action_stress(plan, facts.stress_taken, complicated);
+    }
   }
   after_action(who, facts);
   facts
@@ -51,6 +54,7 @@ fn plan_from_sheet(who, args, plan) {
   plan.dice = args.dice ?? action_dice(who, args.attribute, named_or_none(who, "traits", args.trait), feat);
   plan.stress = args.stress ?? stress_dice(who);
   plan.roller = who;
+  plan.rather_escape = args.escape && !args.desperate;
   plan.supernatural = feat != () && !feat.mundane;
   if feat == () { return plan; }
   plan.sorcery = args.sorcery || "sorcery" in words(feat.name);

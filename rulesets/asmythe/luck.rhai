@@ -7,8 +7,7 @@ fn push_luck(plan, dice, pooled) {
   while is_worth_rerolling(pooled + dice.hits, plan.difficulty) {
     if !has_luck(who) {
       let prompt = "No luck is left. Provoke a complication, and spend its token on a reroll?";
-      if complicated || !ask("provoke", prompt, [true, false], false) { break; }
-      take_provocation(who);
+      if complicated || plan.rather_escape || !provokes(plan, prompt) { break; }
       complicated = true;
     } else if !ask(question, "Spend luck on a Desperate Measure?", [true, false], false) {
       break;
@@ -22,7 +21,22 @@ fn push_luck(plan, dice, pooled) {
     complicated = complicated || dice.blunder;
     question = "again";
   }
-  dice
+  dice + #{ complicated: complicated }
+}
+
+// Offers a complication for a token in the middle of an action. In sorcery, that is the archetype's milestone.
+fn provokes(plan, prompt) {
+  if !ask("provoke", prompt, [true, false], false) { return false; }
+  take_provocation(plan.roller);
+  if plan.sorcery { reach(plan.roller, "provoke"); }
+  has_luck(plan.roller)
+}
+
+// Takes one adventurer's stress. With no luck and no complication yet, they may provoke one for a Narrow Escape.
+fn face_action_stress(plan, stress, complicated) {
+  let prompt = "No luck is left. Provoke a complication, and spend its token on a Narrow Escape?";
+  let provoked = !has_luck(plan.roller) && !complicated && provokes(plan, prompt);
+  face_stress(plan.roller, stress, if provoked { () } else { "escape" })
 }
 
 // Whether a Desperate Measure is offered.
@@ -57,7 +71,12 @@ fn spend_luck(who) {
   if who == () { return; }
   if who.luck == 0 { refuse(`${who} has no luck left. To get some: provoke`); }
   who.luck -= 1;
-  if who.luck == 0 && !scene.finale && !scene.downtime { reach(who, "luck"); }
+  if who.luck == 0 && is_before_finale(who) { reach(who, "luck"); }
+}
+
+// Whether the quest's last scene is still to come.
+fn is_before_finale(who) {
+  !scene.finale && !scene.downtime && "finish" !in who.milestones
 }
 
 // Takes an action's stress, unless a Narrow Escape avoids it; gives what was taken. A `question` of () is a yes.
@@ -97,11 +116,27 @@ fn take_provocation(who) {
 fn complication(who, args) {
   checkpoint();
   if args.what != () { check_new_condition(who, args.what); }
+  if is_duplicate(who, args.which, args.what) {
+    refuse(`${who} has that already, and complications do not stack. Name a different one, in quotes.`);
+  }
   let row = args.which ?? roll("d6", "Complication");
+  while is_duplicate(who, row, args.what) { row = roll("d6", "Again, since it is a repeat"); }
   say(`${lookup("complication", row)}.`);
-  if row == 4 { who.conditions.push(#{ name: args.what ?? "hampered", rating: settings.condition_rating }); }
-  if row == 6 { who.conditions.push(#{ name: args.what ?? "hurt", rating: 1, injury: true }); }
+  let hindrance = hindrance_from(row, args.what);
+  if hindrance != () { who.conditions.push(hindrance); }
   #{ complication: row }
+}
+
+// The condition or injury that a row of the complication table leaves, or (). `name` may be ().
+fn hindrance_from(row, name) {
+  if row == 4 { return #{ name: name ?? "hampered", rating: settings.condition_rating }; }
+  if row == 6 { return #{ name: name ?? "hurt", rating: 1, injury: true }; }
+}
+
+// Whether a complication would only repeat what the adventurer suffers already.
+fn is_duplicate(who, row, name) {
+  let hindrance = hindrance_from(row, name);
+  hindrance != () && index_of_name(who.conditions, hindrance.name) >= 0
 }
 
 // Spends luck to shed stress.

@@ -109,8 +109,10 @@ fn next_scene(who, args) {
 
 // Starts an interlude.
 fn interlude(who, args) {
+  let finale = scene.finale;
   clear_table(who);
-  say(if args.safe { "An interlude, somewhere safe." } else { "An interlude: there is time for one thing each." });
+  scene.finale = finale;
+  say(if args.safe { "An interlude, somewhere safe." } else { "An interlude: everyone has time for one thing or more." });
   if args.safe { for adventurer in everyone(who) { recover(adventurer); } }
 }
 
