@@ -8,7 +8,7 @@ fn act(who, args) {
 // One adventurer's action, from gathering dice to taking stress. `pile` may be ().
 fn attempt(who, args, pile) {
   let plan = plan_action(who, args, pile);
-  let facts = roll_action(plan, 0);
+  let facts = if plan.simple { #{ hits: plan.difficulty, ones: 0, blunder: false } } else { roll_action(plan, 0) };
   let complicated = facts.remove("complicated") ?? false;
   facts.result = result_of(facts.hits, plan.difficulty);
   facts.progress = progress_cards(facts.result);
@@ -39,12 +39,24 @@ fn plan_action(who, args, pile) {
     sorcery: args.sorcery,
     desperate: args.desperate,
     roller: (),
+    simple: false,
   };
   if args.dice == () || !who.stand_in { plan = plan_from_sheet(who, args, plan); }
-  let untrained = args.untrained || args.dice == () && args.trait == ();
+  let untrained = is_untrained(args);
   if untrained || args.toolless { plan.difficulty += difficulty_modifier(untrained, args.toolless); }
+  if args.dice == () { plan.simple = is_too_simple(plan.difficulty, plan.stress); }
   if args.bonus != 0 { plan.dice = max(plan.dice + args.bonus, 0); }
   if scene.edges.is_empty() { plan } else { use_edges(who, plan) }
+}
+
+// Whether an action has no fitting trait behind it.
+fn is_untrained(args) {
+  args.untrained || args.dice == () && (args.trait ?? "") == ""
+}
+
+// Whether an action succeeds with no roll: it is Simple before any help, and stress is not extreme.
+fn is_too_simple(difficulty, stress) {
+  difficulty == 1 && stress < settings.extreme_stress
 }
 
 // Fills in what the line left to the sheet.
@@ -59,7 +71,7 @@ fn plan_from_sheet(who, args, plan) {
   if feat == () { return plan; }
   plan.sorcery = args.sorcery || "sorcery" in words(feat.name);
   if plan.sorcery && !is_sorcerer(who) { refuse(`Sorcery takes the Sorcerer archetype, which ${who} lacks.`); }
-  if feat.name == "Wyrdstep" && plan.risk != "perilous" { plan.risk = "dangerous"; }
+  if is_wyrdstep(feat) && plan.risk != "perilous" { plan.risk = "dangerous"; }
   plan
 }
 

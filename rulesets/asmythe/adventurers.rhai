@@ -97,6 +97,7 @@ fn write_down(who, field, ability) {
   conceal(who, field);
   let rating = if field == "traits" { `level ${ability.level}` } else { `${ability.scope} ${ability.power}` };
   say(`${who} has "${ability.name}", at ${rating}.`);
+  if field == "feats" && is_wyrdstep(ability) { say(`In Wyrdspace, ${who} ${lookup("wyrdstep", ability.scope)}.`); }
 }
 
 // Writes down a trait that the story has revealed.
@@ -185,6 +186,11 @@ fn reach_wyrd(who, wyrd) {
   if wyrd == 9 && index_of_name(who.feats, "Wyrdstep") < 0 {
     write_down(who, "feats", #{ name: "Wyrdstep", power: 1, scope: "spark" });
   }
+}
+
+// Whether a feat is Wyrdstep.
+fn is_wyrdstep(feat) {
+  words(feat.name) == ["wyrdstep"]
 }
 
 // Extra luck for being attuned to the Wyrd.

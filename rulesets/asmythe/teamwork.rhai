@@ -4,15 +4,17 @@ fn cooperate(who, args) {
   if effort != () {
     check_joining(who, args, effort);
     args.risk = args.risk ?? effort.risk;
+    args.difficulty = bare_difficulty(effort);
+    args.untrained = args.untrained || effort.untrained;
+    args.toolless = args.toolless || effort.toolless;
   }
   let goal = if effort == () { chosen_goal(args.stack) } else { standing_goal(effort.stack) };
   let plan = plan_action(who, args, goal);
   if who in scene.acted { refuse(`${who} has had the spotlight this turn.`); }
   effort = effort ?? #{
-    players: args.players ?? 2, difficulty: plan.difficulty, risk: args.risk ?? settings.usual_risk,
-    stack: goal?.name, hits: 0, shares: [],
+    players: args.players ?? 2, risk: args.risk ?? settings.usual_risk, stack: goal?.name, hits: 0, shares: [],
   };
-  plan.difficulty = effort.difficulty;
+  effort += #{ difficulty: plan.difficulty, untrained: is_untrained(args), toolless: args.toolless };
   let dice = roll_action(plan, effort.hits);
   effort.hits += dice.hits;
   effort.shares.push(#{
@@ -27,6 +29,11 @@ fn cooperate(who, args) {
   #{ hits: effort.hits, waiting: waiting }
 }
 
+// A cooperative action's difficulty without its modifiers, each of which counts once whoever brings it.
+fn bare_difficulty(effort) {
+  effort.difficulty - difficulty_modifier(effort.untrained, effort.toolless)
+}
+
 // Whether a share's 1s can cost stress. If not they are forgotten, which keeps odds quick.
 fn ones_matter(plan) {
   plan.sorcery || plan.risk == "dangerous"
@@ -37,7 +44,8 @@ fn check_joining(who, args, effort) {
   if !who.stand_in && effort.shares.some(|share| share.member == who) {
     refuse(`${who} has rolled already. Someone else has to cooperate now.`);
   }
-  if (args.difficulty ?? effort.difficulty) != effort.difficulty || (args.players ?? effort.players) != effort.players {
+  let is_agreed = args.difficulty == () || args.difficulty in [effort.difficulty, bare_difficulty(effort)];
+  if !is_agreed || (args.players ?? effort.players) != effort.players {
     refuse(`The first roll set this at difficulty ${effort.difficulty}, for ${effort.players} players.`);
   }
 }
@@ -77,6 +85,7 @@ fn note_teamwork(who, deed) {
 
 // A friendly contest. `winner` is a place in the line, counting from 1, or 0 for a tie.
 fn compete(who, args) {
+  checkpoint();
   let rivals = [who] + args.rivals;
   let count = max(rivals.len(), args.dice.len());
   if count < 2 || count > 12 { refuse("A contest takes 2 to 12: name your rivals, or give pools, as in dice=5,4."); }
