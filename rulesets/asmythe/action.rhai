@@ -86,7 +86,7 @@ fn check_able(who) {
   if free_boxes(who) < 0 { refuse(`${who} is carrying too much to act. Drop something first.`); }
 }
 
-// Action dice: one attribute, one trait and one feat. The last two may be ().
+// Action dice: the attribute, plus the trait and the feat, either of which may be ().
 fn action_dice(who, attribute, trait, feat) {
   if attribute == () { refuse("Name an attribute, such as agility, or give the pool, as in dice=6."); }
   who[attribute] + (trait?.level ?? 0) + if feat == () { 0 } else { feat_dice(who, feat) }

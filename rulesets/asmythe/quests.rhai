@@ -52,7 +52,7 @@ fn milestone(who, args) {
   #{ xp: who.xp }
 }
 
-// Draws three personal milestones, to discard one, pass one to the left and keep one.
+// Draws three personal milestones, and shares them out. Those that either player holds are passed over.
 fn drama(who, args) {
   checkpoint();
   check_in_play(who);
