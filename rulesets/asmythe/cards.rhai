@@ -9,7 +9,7 @@ fn draw_card() {
   loop {
     if scene.deck.left() == 0 { reshuffle(); }
     let card = scene.deck.draw();
-    if scene.aside.is_empty() || !card.is_any(scene.aside) { return card; }
+    if scene.aside.is_empty() || card.name !in scene.aside { return card; }
     say(`The ${card.name} was left out of the shuffle, so another is drawn.`);
     scene.aside.remove(scene.aside.index_of(card.name));
     conceal(scene, "aside");

@@ -52,24 +52,32 @@ fn milestone(who, args) {
   #{ xp: who.xp }
 }
 
-// Draws three personal milestones, and shares them out. Those that either player holds are passed over.
+// Draws three personal milestones, and shares them out. One that its taker holds already swaps with the discard.
 fn drama(who, args) {
   checkpoint();
   check_in_play(who);
   if who.drama_dealt { refuse(`${who} has drawn for this quest.`); }
   if args.discard != () && args.discard == args.pass { refuse("Discard one, and pass a different one."); }
   let left = left_of(who);
-  let held = (who.drama + left.drama).extract(0, 2);
-  let prompts = draws("drama", 3 + held.len()).filter(|prompt| prompt !in held).extract(0, 3);
+  let prompts = draws("drama", 3);
   for (prompt, index) in prompts { say(`${index + 1}. ${prompt}`); }
   let places = [1, 2, 3].filter(|place| place != args.pass);
   let discarded = ask("discard", "Discard which?", places, places[-1]);
   places = [1, 2, 3].filter(|place| place != discarded);
   let passed = ask("pass", "Pass which to your left?", places, places[-1]);
-  who.drama.push(prompts[5 - discarded - passed]);
+  let kept = 6 - discarded - passed;
+  if prompts[kept - 1] in who.drama {
+    say(`${who} holds number ${kept} already, and takes the discard instead.`);
+    kept = discarded;
+  }
+  if prompts[passed - 1] in left.drama {
+    say(`${left} holds number ${passed} already, and gets the discard instead.`);
+    passed = 6 - kept - passed;
+  }
+  who.drama.push(prompts[kept - 1]);
   left.drama.push(prompts[passed - 1]);
   who.drama_dealt = true;
-  say(`${who} keeps number ${6 - discarded - passed}, and number ${passed} goes to ${left}.`);
+  say(`${who} keeps number ${kept}, and number ${passed} goes to ${left}.`);
   for field in ["drama", "drama_dealt"] {
     conceal(who, field);
     conceal(left, field);
@@ -112,7 +120,7 @@ fn interlude(who, args) {
   let finale = scene.finale;
   clear_table(who);
   scene.finale = finale;
-  say(if args.safe { "An interlude, somewhere safe." } else { "An interlude: everyone has time for one thing or more." });
+  say(if args.safe { "An interlude, somewhere safe." } else { "An interlude: time for one thing each, or more." });
   if args.safe { for adventurer in everyone(who) { recover(adventurer); } }
 }
 
