@@ -8,7 +8,8 @@ fn act(who, args) {
 // One adventurer's action, from gathering dice to taking stress. `pile` may be ().
 fn attempt(who, args, pile) {
   let plan = plan_action(who, args, pile);
-  let facts = roll_action(plan, 0);
+  let facts = if plan.simple { #{ hits: plan.difficulty, ones: 0, blunder: false } } else { roll_action(plan, 0) };
+  let complicated = facts.remove("complicated") ?? false;
   facts.result = result_of(facts.hits, plan.difficulty);
   facts.progress = progress_cards(facts.result);
   facts.urgency = urgency_cards(facts.result, if facts.blunder { 1 } else { 0 });
@@ -16,7 +17,9 @@ fn attempt(who, args, pile) {
   facts.stress_taken = action_stress(plan.risk, plan.sorcery, plan.difficulty, facts);
   if facts.stress_taken > 0 {
     say(`${stress_cause(plan)}: ${facts.stress_taken} stress.`);
-    if plan.roller != () || args.escape { facts.stress_taken = face_stress(plan.roller, facts.stress_taken, "escape"); }
+    if plan.roller != () || args.escape {
+      facts.stress_taken = face_action_stress(plan, facts.stress_taken, complicated);
+    }
   }
   after_action(who, facts);
   facts
@@ -36,12 +39,24 @@ fn plan_action(who, args, pile) {
     sorcery: args.sorcery,
     desperate: args.desperate,
     roller: (),
+    simple: false,
   };
   if args.dice == () || !who.stand_in { plan = plan_from_sheet(who, args, plan); }
-  let untrained = args.untrained || args.dice == () && args.trait == ();
+  let untrained = is_untrained(args);
   if untrained || args.toolless { plan.difficulty += difficulty_modifier(untrained, args.toolless); }
+  if args.dice == () { plan.simple = is_too_simple(plan.difficulty, plan.stress); }
   if args.bonus != 0 { plan.dice = max(plan.dice + args.bonus, 0); }
   if scene.edges.is_empty() { plan } else { use_edges(who, plan) }
+}
+
+// Whether an action has no fitting trait behind it.
+fn is_untrained(args) {
+  args.untrained || args.dice == () && (args.trait ?? "") == ""
+}
+
+// Whether an action succeeds with no roll: it is Simple before any help, and stress is not extreme.
+fn is_too_simple(difficulty, stress) {
+  difficulty == 1 && stress < settings.extreme_stress
 }
 
 // Fills in what the line left to the sheet.
@@ -51,11 +66,12 @@ fn plan_from_sheet(who, args, plan) {
   plan.dice = args.dice ?? action_dice(who, args.attribute, named_or_none(who, "traits", args.trait), feat);
   plan.stress = args.stress ?? stress_dice(who);
   plan.roller = who;
+  plan.rather_escape = args.escape && !args.desperate;
   plan.supernatural = feat != () && !feat.mundane;
   if feat == () { return plan; }
   plan.sorcery = args.sorcery || "sorcery" in words(feat.name);
   if plan.sorcery && !is_sorcerer(who) { refuse(`Sorcery takes the Sorcerer archetype, which ${who} lacks.`); }
-  if feat.name == "Wyrdstep" && plan.risk != "perilous" { plan.risk = "dangerous"; }
+  if is_wyrdstep(feat) && plan.risk != "perilous" { plan.risk = "dangerous"; }
   plan
 }
 
@@ -66,11 +82,11 @@ fn is_sorcerer(who) {
 
 // Refuses an adventurer who cannot take actions.
 fn check_able(who) {
-  if is_monster(who) { refuse(`${who} has become a monster, and adventures no more.`); }
+  check_in_play(who);
   if free_boxes(who) < 0 { refuse(`${who} is carrying too much to act. Drop something first.`); }
 }
 
-// Action dice: one attribute, one trait and one feat. The last two may be ().
+// Action dice: the attribute, plus the trait and the feat, either of which may be ().
 fn action_dice(who, attribute, trait, feat) {
   if attribute == () { refuse("Name an attribute, such as agility, or give the pool, as in dice=6."); }
   who[attribute] + (trait?.level ?? 0) + if feat == () { 0 } else { feat_dice(who, feat) }

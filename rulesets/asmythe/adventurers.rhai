@@ -24,7 +24,7 @@ fn check_archetypes(who) {
   if own.len() > settings.most_archetypes || has_repeats(own) {
     refuse(`An adventurer has at most ${counted(settings.most_archetypes, "archetype")}, and none twice.`);
   }
-  for other in party {
+  for other in company() {
     let theirs = other.archetypes;
     if other != who && !own.is_empty() && theirs.len() == own.len() && own.all(|archetype| archetype in theirs) {
       refuse(`${other} has just those archetypes already.`);
@@ -97,6 +97,7 @@ fn write_down(who, field, ability) {
   conceal(who, field);
   let rating = if field == "traits" { `level ${ability.level}` } else { `${ability.scope} ${ability.power}` };
   say(`${who} has "${ability.name}", at ${rating}.`);
+  if field == "feats" && is_wyrdstep(ability) { say(`In Wyrdspace, ${who} ${lookup("wyrdstep", ability.scope)}.`); }
 }
 
 // Writes down a trait that the story has revealed.
@@ -187,6 +188,11 @@ fn reach_wyrd(who, wyrd) {
   }
 }
 
+// Whether a feat is Wyrdstep.
+fn is_wyrdstep(feat) {
+  words(feat.name) == ["wyrdstep"]
+}
+
 // Extra luck for being attuned to the Wyrd.
 fn wyrd_luck(wyrd) {
   if wyrd >= 5 { 1 } else { 0 }
@@ -197,16 +203,28 @@ fn is_monster(who) {
   who.wyrd >= 10
 }
 
+// Refuses an adventurer who has become a monster.
+fn check_in_play(who) {
+  if is_monster(who) { refuse(`${who} has become a monster, and adventures no more.`); }
+}
+
+// The adventurers with sheets who are still in play.
+fn company() {
+  party.filter(|adventurer| !is_monster(adventurer))
+}
+
 // Chooses a loadout.
 fn loadout(who, args) {
   checkpoint();
-  if !who.gear.is_empty() { refuse(`${who} has started on this loadout. The next is chosen in downtime.`); }
+  if who.checked != () || !who.gear.is_empty() {
+    refuse(`${who} has started on this loadout. The next is chosen in downtime.`);
+  }
   who.loadout = args.weight;
   say(`${free_boxes(who)} boxes: ${lookup("loadout", args.weight).text}.`);
   #{ free: free_boxes(who) }
 }
 
-// Boxes of the loadout that are not yet checked; below 0, the adventurer is overloaded.
+// Boxes of the loadout that nothing carried fills; below 0, the adventurer is overloaded.
 fn free_boxes(who) {
   who.gear.reduce(|free, item| free - item.boxes, lookup("loadout", who.loadout).boxes)
 }
@@ -216,11 +234,21 @@ fn pull(who, args) {
   checkpoint();
   check_name(args.what);
   if args.boxes > max(free_boxes(who), 0) && !args.found { refuse(`${who}'s loadout has no room for that.`); }
+  if !args.found { check_boxes(who, args.boxes); }
   who.gear.push(#{ name: args.what, boxes: args.boxes });
   report_load(who, `has ${args.what}`)
 }
 
-// Leaves an item behind, which frees its boxes.
+// Checks off boxes of the loadout. They stay checked until downtime.
+fn check_boxes(who, boxes) {
+  if (who.checked ?? 0) + boxes > lookup("loadout", who.loadout).boxes {
+    refuse(`${who} did not pack that much. Dropping things only makes room for what is found.`);
+  }
+  gain(who, "checked", boxes);
+  conceal(who, "checked");
+}
+
+// Leaves an item behind, which makes room to carry what is found.
 fn drop(who, args) {
   checkpoint();
   let item = who.gear.remove(index_on_sheet(who, "gear", args.what));

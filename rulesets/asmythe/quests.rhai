@@ -25,13 +25,13 @@ fn quest(who, args) {
     adventurer.drama_dealt = false;
     adventurer.quest_wyrd = ();
     for field in ["milestones", "drama", "drama_dealt", "quest_wyrd"] { conceal(adventurer, field); }
-    if !is_monster(adventurer) { reach(adventurer, "start"); }
+    reach(adventurer, "start");
   }
 }
 
 // Awards a milestone, the first time in a quest.
 fn reach(who, milestone) {
-  if milestone in who.milestones { return; }
+  if milestone in who.milestones || is_monster(who) { return; }
   who.milestones.push(milestone);
   conceal(who, "milestones");
   gain(who, "xp", milestone_xp(milestone));
@@ -46,31 +46,48 @@ fn milestone_xp(milestone) {
 // Claims a milestone.
 fn milestone(who, args) {
   checkpoint();
+  check_in_play(who);
   if args.which in who.milestones { refuse(`${who} has had that milestone on this quest.`); }
   reach(who, args.which);
   #{ xp: who.xp }
 }
 
-// Draws three personal milestones, to discard one, pass one to the left and keep one.
+// Draws three personal milestones, and shares them out. One that its taker holds already swaps with the discard.
 fn drama(who, args) {
   checkpoint();
+  check_in_play(who);
   if who.drama_dealt { refuse(`${who} has drawn for this quest.`); }
   if args.discard != () && args.discard == args.pass { refuse("Discard one, and pass a different one."); }
+  let left = left_of(who);
   let prompts = draws("drama", 3);
   for (prompt, index) in prompts { say(`${index + 1}. ${prompt}`); }
   let places = [1, 2, 3].filter(|place| place != args.pass);
   let discarded = ask("discard", "Discard which?", places, places[-1]);
   places = [1, 2, 3].filter(|place| place != discarded);
   let passed = ask("pass", "Pass which to your left?", places, places[-1]);
-  let left = if who in party { party[(party.index_of(who) + 1) % party.len()] } else { who };
-  who.drama.push(prompts[5 - discarded - passed]);
+  let kept = 6 - discarded - passed;
+  if prompts[kept - 1] in who.drama {
+    say(`${who} holds number ${kept} already, and takes the discard instead.`);
+    kept = discarded;
+  }
+  if prompts[passed - 1] in left.drama {
+    say(`${left} holds number ${passed} already, and gets the discard instead.`);
+    passed = 6 - kept - passed;
+  }
+  who.drama.push(prompts[kept - 1]);
   left.drama.push(prompts[passed - 1]);
   who.drama_dealt = true;
-  say(`${who} keeps number ${6 - discarded - passed}, and number ${passed} goes to ${left}.`);
+  say(`${who} keeps number ${kept}, and number ${passed} goes to ${left}.`);
   for field in ["drama", "drama_dealt"] {
     conceal(who, field);
     conceal(left, field);
   }
+}
+
+// Who sits on an adventurer's left: the next to have been made.
+fn left_of(who) {
+  let seats = company();
+  if who in seats { seats[(seats.index_of(who) + 1) % seats.len()] } else { who }
 }
 
 // Ends whatever was going on: the stacks go, and the deck is shuffled.
@@ -78,7 +95,7 @@ fn clear_table(who) {
   checkpoint();
   conceal_table();
   scene.deck.shuffle();
-  for field in ["stacks", "edges", "acted", "tied"] { scene[field] = []; }
+  for field in ["aside", "stacks", "edges", "acted", "tied"] { scene[field] = []; }
   scene.effort = ();
   scene.spotlight = ();
   scene.difficulty = settings.usual_difficulty;
@@ -100,8 +117,10 @@ fn next_scene(who, args) {
 
 // Starts an interlude.
 fn interlude(who, args) {
+  let finale = scene.finale;
   clear_table(who);
-  say(if args.safe { "An interlude, somewhere safe." } else { "An interlude: there is time for one thing each." });
+  scene.finale = finale;
+  say(if args.safe { "An interlude, somewhere safe." } else { "An interlude: time for one thing each, or more." });
   if args.safe { for adventurer in everyone(who) { recover(adventurer); } }
 }
 
@@ -154,6 +173,8 @@ fn downtime(who, args) {
 // What downtime does for each adventurer.
 fn spend_downtime(who) {
   recover(who);
+  who.checked = ();
+  conceal(who, "checked");
   for field in ["conditions", "gear", "trained"] {
     who[field] = [];
     conceal(who, field);
@@ -163,6 +184,7 @@ fn spend_downtime(who) {
 // Spends Xp on one step of a trait or a feat.
 fn train(who, args) {
   checkpoint();
+  check_in_play(who);
   if !scene.downtime { refuse("Training waits for downtime."); }
   if (args.trait == ()) == (args.feat == ()) { refuse(`Name one thing to train: trait="…" or feat="…".`); }
   if args.scope && args.feat == () { refuse("Only a feat has a scope."); }

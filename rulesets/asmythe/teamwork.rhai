@@ -4,15 +4,17 @@ fn cooperate(who, args) {
   if effort != () {
     check_joining(who, args, effort);
     args.risk = args.risk ?? effort.risk;
+    args.difficulty = bare_difficulty(effort);
+    args.untrained = args.untrained || effort.untrained;
+    args.toolless = args.toolless || effort.toolless;
   }
   let goal = if effort == () { chosen_goal(args.stack) } else { standing_goal(effort.stack) };
   let plan = plan_action(who, args, goal);
   if who in scene.acted { refuse(`${who} has had the spotlight this turn.`); }
   effort = effort ?? #{
-    players: args.players ?? 2, difficulty: plan.difficulty, risk: args.risk ?? settings.usual_risk,
-    stack: goal?.name, hits: 0, shares: [],
+    players: args.players ?? 2, risk: args.risk ?? settings.usual_risk, stack: goal?.name, hits: 0, shares: [],
   };
-  plan.difficulty = effort.difficulty;
+  effort += #{ difficulty: plan.difficulty, untrained: is_untrained(args), toolless: args.toolless };
   let dice = roll_action(plan, effort.hits);
   effort.hits += dice.hits;
   effort.shares.push(#{
@@ -27,6 +29,11 @@ fn cooperate(who, args) {
   #{ hits: effort.hits, waiting: waiting }
 }
 
+// A cooperative action's difficulty without its modifiers, each of which counts once whoever brings it.
+fn bare_difficulty(effort) {
+  effort.difficulty - difficulty_modifier(effort.untrained, effort.toolless)
+}
+
 // Whether a share's 1s can cost stress. If not they are forgotten, which keeps odds quick.
 fn ones_matter(plan) {
   plan.sorcery || plan.risk == "dangerous"
@@ -37,7 +44,8 @@ fn check_joining(who, args, effort) {
   if !who.stand_in && effort.shares.some(|share| share.member == who) {
     refuse(`${who} has rolled already. Someone else has to cooperate now.`);
   }
-  if (args.difficulty ?? effort.difficulty) != effort.difficulty || (args.players ?? effort.players) != effort.players {
+  let is_agreed = args.difficulty == () || args.difficulty in [effort.difficulty, bare_difficulty(effort)];
+  if !is_agreed || (args.players ?? effort.players) != effort.players {
     refuse(`The first roll set this at difficulty ${effort.difficulty}, for ${effort.players} players.`);
   }
 }
@@ -77,6 +85,7 @@ fn note_teamwork(who, deed) {
 
 // A friendly contest. `winner` is a place in the line, counting from 1, or 0 for a tie.
 fn compete(who, args) {
+  checkpoint();
   let rivals = [who] + args.rivals;
   let count = max(rivals.len(), args.dice.len());
   if count < 2 || count > 12 { refuse("A contest takes 2 to 12: name your rivals, or give pools, as in dice=5,4."); }
@@ -117,8 +126,9 @@ fn has_repeats(items) {
 
 // Deals for the spotlight at the start of a scene, and passes it after that.
 fn spotlight(who, args) {
-  if party.is_empty() { refuse("The spotlight needs adventurers with sheets."); }
+  if company().is_empty() { refuse("The spotlight needs adventurers with sheets."); }
   if args.to != () && args.to !in party { refuse("Only an adventurer with a sheet can have the spotlight."); }
+  if args.to != () { check_in_play(args.to); }
   conceal_table();
   let holder = if scene.spotlight != () { pass_spotlight(args.to) } else { args.to ?? deal_spotlight() };
   scene.spotlight = holder;
@@ -132,7 +142,8 @@ fn spotlight(who, args) {
 // Deals a card each, and gives the holder of the highest, or () on a tie. A joker also brings luck.
 fn deal_spotlight() {
   let hands = [];
-  for adventurer in if scene.tied.is_empty() { party } else { scene.tied } {
+  let tied = company().filter(|adventurer| adventurer in scene.tied);
+  for adventurer in if tied.is_empty() { company() } else { tied } {
     hands.push(#{ holder: adventurer, card: draw_card() });
   }
   say(`${join(hands.map(|hand| `${hand.holder}: ${hand.card.name}`), "; ")}.`);
@@ -150,11 +161,11 @@ fn deal_spotlight() {
 // Ends the holder's turn, and gives who is next. Once everyone has acted, a new turn starts.
 fn pass_spotlight(to) {
   end_turn(scene.spotlight);
-  let waiting = party.filter(|adventurer| adventurer !in scene.acted);
+  let waiting = company().filter(|adventurer| adventurer !in scene.acted);
   if waiting.is_empty() {
     say("Everyone has acted. The GM says how the scene changes, and a new turn starts.");
     scene.acted = [];
-    waiting = party;
+    waiting = company();
   }
   if to != () && to !in waiting { refuse(`${to} has had the spotlight this turn. Still waiting: ${listed(waiting)}.`); }
   to ?? waiting[0]
