@@ -38,13 +38,13 @@ pub(super) fn finish(drafts: impl IntoIterator<Item = Draft>, findings: &mut Fin
 /// A list is numbered for the dice that it names, so that a count that differs is noted.
 fn finish_list(mut table: Table, findings: &mut Findings) {
     let is_even = table.rows.iter().all(|row| matches!(row.key, Key::Weight(1)));
-    let is_weighted = table.rows.iter().any(|row| matches!(row.key, Key::Weight(2..)));
+
     if let Some(dice) = table.dice.as_ref().filter(|_| is_even) {
         let totals = dice.totals.iter().flat_map(|run| run.low..=run.high);
         for (row, total) in table.rows.iter_mut().zip(totals.chain(dice.range().high + 1..)) {
             row.key = Key::Rolls(Span::new(total, total).into());
         }
-    } else if is_weighted {
+    } else if !is_even {
         table.dice = None;
     }
     findings.add(table);

@@ -184,11 +184,11 @@ impl Grid {
             let allowed = results.len() > 1 && (self.for_rolling || place == 0);
             let weights = self.body.iter().map(|record| {
                 let weight = record.cell(column).trim_end_matches(['%', 'x', '×', ' ']);
-                weight.parse::<u32>().ok().filter(|&weight| weight > 0)
+                weight.parse::<f64>().ok().filter(|weight| (0.0..=f64::from(u32::MAX)).contains(weight))
             });
             let weights: Option<Vec<_>> =
                 (allowed && self.is_headed(column, WEIGHT_HEADERS)).then(|| weights.collect())?;
-            Some((place, weights?))
+            Some((place, whole_weights(&weights?)?))
         });
         let lost_rolls =
             named_dice.is_some() && results.len() > 1 && results[0] == 0 && is_roll_header(self.header.cell(0));
@@ -218,7 +218,10 @@ impl Grid {
         for (place, record) in self.body.iter().enumerate() {
             table.rows.push(Row {
                 line: record.line,
-                key: Key::Weight(weights.as_ref().map_or(1, |(_, weights)| weights[place])),
+                key: match weights.as_ref().map_or(1, |(_, weights)| weights[place]) {
+                    0 => Key::Never,
+                    weight => Key::Weight(weight),
+                },
                 cells: cells_of(record, &results),
             });
         }
@@ -236,4 +239,14 @@ fn cells_of(record: &Record, columns: &[usize]) -> Vec<Text> {
     let mut cells: Vec<_> = columns.iter().map(cell).collect();
     cells.resize_with(cells.len().max(1), Text::default);
     cells
+}
+
+/// Weights such as 0.5 and 2, scaled by the least power of ten that makes them all whole.
+fn whole_weights(weights: &[f64]) -> Option<Vec<u32>> {
+    let is_whole = |scale: &f64| weights.iter().all(|weight| ((weight * scale).round() - weight * scale).abs() < 1e-6);
+    let scale = [1.0, 1e1, 1e2, 1e3, 1e4].into_iter().find(is_whole).unwrap_or(1e4);
+    weights
+        .iter()
+        .any(|&weight| weight > 0.0)
+        .then(|| weights.iter().map(|weight| (weight * scale).round() as u32).collect())
 }

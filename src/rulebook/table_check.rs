@@ -90,7 +90,11 @@ impl Table {
             .dice
             .as_ref()
             .is_some_and(|dice| matches!(&dice.root, Node::Term(term) if term.fixed_die() == Some(&Die::Sides(100))));
-        let is_weighted = self.dice.is_none() && matches!(self.rows.first(), Some(Row { key: RowKey::Weight(_), .. }));
+        let is_weighted = self.dice.is_none()
+            && matches!(
+                self.rows.iter().find(|row| row.key != RowKey::Never),
+                Some(Row { key: RowKey::Weight(_), .. })
+            );
         for (index, row) in self.rows.iter_mut().enumerate() {
             let wrong = |message: &str, help: &str| Problem::invalid(message).at(&row.span).helped(help);
             if !self.columns.is_empty() && row.cells.len() != self.columns.len() {

@@ -191,7 +191,7 @@ impl Lint<'_> {
         let target = match self.chains.get(name) {
             _ if name == "previous" => overridden
                 .ok_or_else(|| Problem::invalid("this function overrides nothing, so there is no `previous`"))?,
-            Some(_) if name == "roll" && count == Some(2) => {
+            Some(_) if name == "roll" && count == Some(2) && self.entry_points.contains_key(name) => {
                 return Err(Problem::invalid("this would call the game's own `roll` command, not roll dice")
                     .helped("leave the label out"));
             }

@@ -193,7 +193,8 @@ fn unlike_values_cannot_be_compared() {
 
 #[test]
 fn a_character_made_in_a_query_is_made_once() {
-    let query = "new frog Hob arcana=conjuration,evocation power=0; trigger prompted until Hob.power == 3 for steps";
+    let query =
+        "new frog Hob arcana=conjuration,evocation path=fool power=0; trigger prompted until Hob.power == 3 for steps";
     for verb in ["odds", "simulate 20"] {
         assert_eq!(
             answers(&mut interpreter(), &format!("{verb} {query}"))[0].tallies[0].outcomes,

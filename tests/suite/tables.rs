@@ -137,3 +137,11 @@ fn an_imported_gap_is_named_and_cannot_be_rolled() {
     assert!(ran.output.ends_with("  a\n  b\n"), "{}", ran.output);
     assert!(["line 4", "line 5", "has no row for 4"].iter().all(|words| ran.errors.contains(words)), "{}", ran.errors);
 }
+
+#[test]
+fn imported_weights_may_be_fractions_or_nothing() {
+    let (program, mut interpreter) = (Program::new(), interpreter());
+    interpreter.load(program.write("finds.csv", "Weight,Item\n0,a\n1.5,b\n0.5,c\n")).unwrap();
+    let outcomes = exact(&mut interpreter, "odds table finds for text").tallies.remove(0).outcomes;
+    assert_eq!(outcomes, [(Value::Text("b".into()), 0.75), (Value::Text("c".into()), 0.25)]);
+}
