@@ -47,6 +47,6 @@ pub use odds::{Answer, Method, Tally};
 pub use play::Outcome;
 pub use render::Layout;
 pub use rulebook::{Disk, Fields, Files, NoFiles, Stamp, Value};
-pub use script::{Assumption, Metered, Player, Question, STACK_BYTES, Said};
+pub use script::{Assumption, Metered, Player, Question, Said};
 pub use state::Change;
 pub use syntax::{Cause, Limit, Problem};

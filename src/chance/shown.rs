@@ -43,7 +43,7 @@ pub enum Face {
 impl Roller {
     /// The last roll of `node`, with its dice in place of its terms.
     pub(super) fn show(&self, node: &Node) -> String {
-        let mut shown = String::new();
+        let mut shown = String::with_capacity(32);
         match node {
             Node::Term(term) if matches!(term.dice, Dice::Rolled { .. }) => self.show_dice(term, &mut shown),
             _ => self.show_node(node, &mut shown),

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use crate::{Disk, Interpreter, Limit, Problem, STACK_BYTES};
+use crate::{Disk, Interpreter, Limit, Problem};
 use arguments::Arguments;
 use output::Output;
 use progress::Progress;
@@ -19,7 +19,7 @@ use progress::Progress;
 pub fn main() -> ExitCode {
     let arguments = Arguments::read();
     // One large stack for the whole run spares each script from making its own.
-    let succeeded = stacker::grow(STACK_BYTES, || run(&arguments));
+    let succeeded = crate::script::with_large_stack(|| run(&arguments));
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 

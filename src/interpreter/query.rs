@@ -1,5 +1,6 @@
 //! Reads `odds`, `simulate` and `compare`: the commands, the closing clauses and the sweeps.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::request::{Meaning, Request};
@@ -16,7 +17,7 @@ use crate::syntax::{Limit, Name, Problem, Result, Span, parse_integer};
 pub(super) const USUAL_BUDGET: u32 = 2;
 
 /// The commands of one case, and the value that each swept argument has in it.
-type Swept = (Vec<Statement>, Vec<(String, Value)>);
+type Swept<'query> = (Cow<'query, [Statement]>, Vec<(String, Value)>);
 
 /// A query as written.
 #[derive(Clone)]
@@ -45,7 +46,9 @@ impl Asked {
         let mut destination = None;
         if let Some(last) = statements.last_mut() {
             let (kept, found) = super::export::destination(&last.tokens)?;
-            (last.tokens, destination) = (kept.to_vec(), found);
+            let kept = kept.len();
+            last.tokens.truncate(kept);
+            destination = found;
         }
         let text = statements
             .iter()
@@ -95,8 +98,8 @@ impl Asked {
     }
 
     /// The query for each combination of the swept values, with those values.
-    fn cases(&self) -> Result<Vec<Swept>> {
-        let mut cases = vec![(self.statements.clone(), Vec::new())];
+    fn cases(&self) -> Result<Vec<Swept<'_>>> {
+        let mut cases = vec![(Cow::from(&self.statements), Vec::new())];
         for (statement, position, token) in self.statements.iter().enumerate().flat_map(|(index, statement)| {
             statement.tokens.iter().enumerate().map(move |(position, token)| (index, position, token))
         }) {
@@ -125,7 +128,7 @@ impl Asked {
                         value,
                     ),
                 });
-                statements[statement].tokens[position] = chosen.clone();
+                statements.to_mut()[statement].tokens[position] = chosen.clone();
                 swept.push((statements, arguments));
             }
             cases = swept;

@@ -156,7 +156,7 @@ impl Shelf {
             layers.push(Arc::new(setting_layer(&rules, settings)));
             rules = Rulebook::build(&game, &layers, problems);
         }
-        let rules = Arc::new(rules);
+        let rules = Arc::new(Rulebook { is_bundled: is_only_bundled, ..rules });
         // The test suite checks each bundled game, so no player has to wait for that.
         if !is_only_bundled {
             problems.extend(scripts.check(&rules));

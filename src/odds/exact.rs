@@ -10,7 +10,7 @@ use crate::chance::Chance;
 use crate::chance::exact::{Budget, Enumerator, distribution_of};
 use crate::play::Action;
 use crate::rulebook::Value;
-use crate::script::{Expression, Reference, Scripts};
+use crate::script::{Expression, Reference, Scripts, with_large_stack};
 use crate::state::Draft;
 use crate::syntax::dice::Notation;
 use crate::syntax::{Cause, Limit, Result};
@@ -35,7 +35,7 @@ pub(super) fn solve(query: &Query, scripts: &Scripts, mut budget: Budget) -> Res
     );
     let player = stage.player.take();
     drop(stage);
-    let answer = Solver::new(query, scripts).solve();
+    let answer = with_large_stack(|| Solver::new(query, scripts).solve());
     let mut stage = scripts.stage();
     (stage.chance, stage.draft, stage.player) =
         (Chance::Enumerated(Enumerator::new(Budget::new(0, None))), Draft::default(), player);

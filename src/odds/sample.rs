@@ -10,7 +10,7 @@ use super::{Answer, Effort, Method, Query, Repeat};
 use crate::chance::exact::Budget;
 use crate::chance::{Chance, Random, Roller, Thrower};
 use crate::rulebook::{Fields, Value};
-use crate::script::{Assumption, STACK_BYTES, Scripts};
+use crate::script::{Assumption, Scripts, with_large_stack};
 use crate::state::Draft;
 use crate::syntax::dice::Notation;
 use crate::syntax::{Cause, Limit, Problem, Result};
@@ -60,7 +60,7 @@ pub(super) fn affordable(query: &Query, scripts: &Scripts, effort: &Effort, step
 pub(super) fn simulate(query: &Query, samples: u64, scripts: &Scripts, effort: &Effort) -> Result<Answer> {
     let size = samples.div_ceil(BATCHES).min(LARGEST_BATCH);
     let (batches, next) = (samples.div_ceil(size), AtomicU64::new(0));
-    let work = |scripts: &Scripts| {
+    let batches_in_turn = |scripts: &Scripts| {
         let mut sampler = Sampler::new(query, Budget::endless(effort.watcher.clone()));
         loop {
             let batch = next.fetch_add(1, Ordering::Relaxed);
@@ -80,12 +80,12 @@ pub(super) fn simulate(query: &Query, samples: u64, scripts: &Scripts, effort: &
             }
         }
     };
+    let work = |scripts: &Scripts| with_large_stack(|| batches_in_turn(scripts));
     let threads =
         if effort.threads == 0 { std::thread::available_parallelism().map_or(1, usize::from) } else { effort.threads };
     let shares: Vec<Result<Sampler<'_>, (u64, Problem)>> = std::thread::scope(|scope| {
         let spawn = |_| {
             std::thread::Builder::new()
-                .stack_size(STACK_BYTES)
                 .spawn_scoped(scope, || work(&Scripts::new(Chance::Thrown(Thrower::new(effort.random.clone())))))
         };
         let helpers: Vec<_> = (1..threads.min(batches as usize)).map(spawn).filter_map(Result::ok).collect();

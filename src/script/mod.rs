@@ -9,6 +9,7 @@ mod lint;
 mod narration;
 mod primitives;
 mod sandbox;
+mod stack;
 mod stage;
 mod tokens;
 
@@ -18,15 +19,13 @@ use std::sync::Arc;
 
 pub use expression::{Expression, Reference};
 pub use heap::Metered;
+pub use stack::with_large_stack;
 pub use stage::{Assumption, Call, Player, Question, Said, Stage};
 
 use crate::chance::Chance;
 use crate::rulebook::{Fields, Rulebook, Value};
 use crate::syntax::{MOST_PROBLEMS, Problem, Result};
 use sandbox::{Host, Program, Sandbox};
-
-/// The stack that a script may need, in deep calls and in dropping long chains of closures.
-pub const STACK_BYTES: usize = 64 << 20;
 
 /// Runs scripts on one thread. Nothing is set up or compiled until a script is needed.
 pub struct Scripts {

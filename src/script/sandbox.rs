@@ -15,8 +15,9 @@ use rhai::{AST, Caches, Dynamic, Engine, EvalAltResult, EvalContext, Map, Module
 use super::assemble::{Chains, Generated, assemble};
 use super::convert::{SheetHandle, untyped};
 use super::lint::Natives;
+use super::stack::{with_large_stack, with_stack};
 use super::stage::Run;
-use super::{Call, Expression, STACK_BYTES, Stage, errors, heap, primitives};
+use super::{Call, Expression, Stage, errors, heap, primitives};
 use crate::rulebook::{Fields, Rulebook, Value};
 use crate::syntax::rules::Function;
 use crate::syntax::{Limit, Problem, Result};
@@ -101,20 +102,16 @@ impl Host {
     }
 
     /// Runs a script from a fresh count, and gives the host's reason over whatever Rhai reports.
-    fn run<T>(&self, generated: &Generated, script: impl FnOnce() -> Scripted<T>) -> Result<T> {
+    fn run<T>(&self, generated: &Generated, is_bundled: bool, script: impl FnOnce() -> Scripted<T>) -> Result<T> {
         self.steps.set(0);
         self.clock.set(None);
         self.heap_at_start.set(heap::in_use());
-        match (with_stack(script), self.stopped.take()) {
+        match (with_stack(is_bundled, script), self.stopped.take()) {
             (Ok(result), None) => Ok(result),
             (Ok(_), Some(problem)) => Err(problem),
             (Err(error), own) => Err(errors::running(&error, own, generated)),
         }
     }
-}
-
-fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
 }
 
 /// A game's functions, compiled.
@@ -183,7 +180,7 @@ impl Sandbox {
 
     fn parse(&self, generated: &Generated) -> Result<AST> {
         generated.check_size()?;
-        with_stack(|| self.engine.borrow().compile(&generated.text))
+        with_large_stack(|| self.engine.borrow().compile(&generated.text))
             .map_err(|error| errors::compiling(error, generated))
     }
 
@@ -227,7 +224,7 @@ impl Sandbox {
         drop(stage);
         self.host.chains.replace(program.chains.clone());
         self.host
-            .run(&program.generated, || {
+            .run(&program.generated, call.context.rules.is_bundled, || {
                 let (mut global, mut caches, mut scope) =
                     (self.engine.borrow().new_global_runtime_state(), program.caches.borrow_mut(), Scope::new());
                 global.lib.push(program.functions.clone());
@@ -293,7 +290,7 @@ impl Sandbox {
                 sheet.map_or_else(|| untyped(value), |sheet| Dynamic::from(SheetHandle(sheet))),
             );
         }
-        let evaluated = self.host.run(&expression.generated, move || {
+        let evaluated = self.host.run(&expression.generated, false, move || {
             // Only without its fast operators does Rhai look for ours, which refuse unlike values.
             let mut engine = self.engine.borrow_mut();
             let value = engine.set_fast_operators(false).eval_ast_with_scope(&mut scope, &tree);

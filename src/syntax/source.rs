@@ -14,7 +14,10 @@ pub struct Source {
 impl Source {
     /// Takes text as editors and word processors leave it, and evens out what nobody can see.
     pub fn new(file: Option<&str>, text: &str) -> Arc<Self> {
-        let text = if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
+        let is_plain = |character: char| {
+            matches!(character, ' '..='~' | '\n' | '©' | '…' | '×' | '→') || character.is_alphabetic()
+        };
+        let text = if text.chars().all(is_plain) {
             text.to_owned()
         } else {
             let evened: String = (text.replace("\r\n", "\n").chars())

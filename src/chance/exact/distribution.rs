@@ -118,9 +118,13 @@ impl Distribution {
         // Smaller chances than the first floor would underflow when multiplied, which is very slow.
         // Past a cut-off explosion, the far tail is incomplete anyway.
         let trimmed = sum.trim(if left_out < 1e-100 { 1e-150 } else { 1e-19 });
-        let mut outcomes = Vec::with_capacity(sum.chances.len());
-        outcomes.extend(sum.outcomes());
-        Ok(Self { outcomes, left_out: left_out + trimmed })
+        Ok(Self::of_strip(&sum, left_out + trimmed))
+    }
+
+    pub(super) fn of_strip(strip: &Strip, left_out: f64) -> Self {
+        let mut outcomes = Vec::with_capacity(strip.chances.len());
+        outcomes.extend(strip.outcomes());
+        Self { outcomes, left_out }
     }
 
     /// The sum of `count` independent outcomes.
@@ -128,6 +132,7 @@ impl Distribution {
         match count {
             0 => Ok(Self::certain(0)),
             1 => Ok(self.clone()),
+            2 => self.plus(self, budget),
             _ if count % 2 == 1 => self.repeated(count - 1, budget)?.plus(self, budget),
             _ => {
                 let half = self.repeated(count / 2, budget)?;

@@ -1,6 +1,8 @@
 //! The joint distribution of several questions about one pool, as one pass over its faces from the
 //! highest down, with binomial weights (Liu 2022, "Icepool").
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -30,6 +32,12 @@ struct Layout<'asked> {
     can_finish: bool,
 }
 
+/// Memory that each step leaves for the next.
+struct Spare {
+    states: Joint,
+    chances: Vec<f64>,
+}
+
 struct Strand<'asked> {
     question: usize,
     measure: Measure,
@@ -56,7 +64,7 @@ pub(super) fn fold(law: &Law, asked: &[Asked], budget: &mut Budget) -> Result<Jo
     let layout =
         Layout { last_question, kinds, can_finish: strands.iter().all(|strand| strand.window.is_some()), strands };
     budget.spend(law.hands.len() * width)?;
-    let mut states = Joint::default();
+    let mut states = Joint::with_capacity_and_hasher(7, Default::default());
     for (hand, chance) in &law.hands {
         let mut state = Answers::from_elem(0, width);
         hand.iter().for_each(|&(kind, count)| state[layout.kinds.start + kind] = count as i64);
@@ -67,8 +75,9 @@ pub(super) fn fold(law: &Law, asked: &[Asked], budget: &mut Budget) -> Result<Jo
         }
         states.entry(state).or_default().add(&Strip::single(0, *chance), 0, 1.0)?;
     }
-    for (kind, scores, share) in steps(law, &layout) {
-        states = layout.place(states, kind, &scores, share, budget)?;
+    let mut spare = Spare { states: Joint::with_capacity_and_hasher(7, Default::default()), chances: Vec::new() };
+    for step in steps(law, &layout) {
+        states = layout.place(states, &step, &mut spare, budget)?;
     }
     let mut joint = Joint::default();
     for (state, strip) in states {
@@ -111,23 +120,38 @@ fn steps(law: &Law, layout: &Layout<'_>) -> Vec<(usize, Answers, f64)> {
 
 impl Layout<'_> {
     /// Branches each state on how many of its dice of one kind show the next faces.
-    fn place(&self, states: Joint, kind: usize, scores: &[i64], share: f64, budget: &mut Budget) -> Result<Joint> {
+    fn place(
+        &self,
+        mut states: Joint,
+        (kind, scores, share): &(usize, Answers, f64),
+        spare: &mut Spare,
+        budget: &mut Budget,
+    ) -> Result<Joint> {
         let left_at = self.kinds.start + kind;
-        let mut next = Joint::with_capacity_and_hasher(states.len() * 2, Default::default());
-        let (mut chances, mut cells) = (Vec::new(), 0);
-        for (state, strip) in states {
-            binomial(state[left_at] as usize, share, &mut chances);
+        let mut next = std::mem::take(&mut spare.states);
+        let (chances, mut cells) = (&mut spare.chances, 0);
+        for (state, strip) in states.drain() {
+            if state[left_at] == 0 {
+                cells += strip.chances.len();
+                budget.spend(1)?;
+                match next.entry(state) {
+                    Entry::Vacant(place) => _ = place.insert(strip),
+                    Entry::Occupied(mut other) => other.get_mut().add(&strip, 0, 1.0)?,
+                }
+                continue;
+            }
+            binomial(state[left_at] as usize, *share, chances);
             let mut transitions = 0;
             for (count, &chance) in chances.iter().enumerate().filter(|(_, chance)| **chance > 0.0) {
-                let mut after = state.clone();
+                let mut after = Answers::from_slice(&state);
                 after[left_at] -= count as i64;
                 let (shift, finished) = self.score(&mut after, count as i64, scores)?;
                 // Once every window is full, any greater count comes to the same state.
                 let chance = if finished { chances[count..].iter().sum() } else { chance };
                 let target = next.entry(after).or_default();
-                let before = target.chances.len();
+                let before = target.chances.capacity();
                 target.add(&strip, shift, chance)?;
-                cells += target.chances.len() - before;
+                cells += target.chances.capacity() - before;
                 transitions += 1;
                 if finished {
                     break;
@@ -137,6 +161,7 @@ impl Layout<'_> {
             Budget::hold(next.len().max((cells + next.len() * state.len()) / 30))?;
         }
         budget.spend(cells / 50)?;
+        spare.states = states;
         Ok(next)
     }
 

@@ -132,10 +132,7 @@ fn measured(law: &Law, term: &Term, die: Option<&Die>, budget: &mut Budget) -> R
             Ok(hand.iter().try_fold(Distribution::certain(0), add)?.scaled(*chance))
         }))?
     } else {
-        Distribution {
-            outcomes: fold(law, &[asked], budget)?.values().flat_map(|strip| strip.outcomes()).collect(),
-            left_out: 0.0,
-        }
+        Distribution::of_strip(&fold(law, &[asked], budget)?.into_values().next().unwrap_or_default(), 0.0)
     };
     Ok(totals.less(law.left_out))
 }

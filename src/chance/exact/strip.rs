@@ -31,13 +31,19 @@ impl Strip {
             other.first.checked_add(shift).filter(|first| first.checked_add(other.chances.len() as i64).is_some()),
         )?;
         if self.chances.is_empty() {
-            *self = Self { first, chances: other.chances.iter().map(|chance| chance * weight).collect() };
+            // A small strip will most likely grow, and a little room spares moving it.
+            self.chances.reserve(other.chances.len().max(16));
+            self.chances.extend(other.chances.iter().map(|chance| chance * weight));
+            self.first = first;
             return Ok(());
         }
         let apart = self.first.abs_diff(first) as usize;
         Budget::hold(apart)?;
         if first < self.first {
-            self.chances.splice(0..0, std::iter::repeat_n(0.0, apart));
+            let length = self.chances.len();
+            self.chances.resize(length + apart, 0.0);
+            self.chances.copy_within(..length, apart);
+            self.chances[..apart].fill(0.0);
             self.first = first;
         }
         let start = (first - self.first) as usize;
