@@ -104,7 +104,8 @@ pub fn random_notation(choices: &mut Choices, depth: usize) -> (String, Chances<
         };
     }
     let ((left, lefts), (right, rights)) = (random_notation(choices, depth - 1), random_notation(choices, 0));
-    let operations: [(&str, fn(i64, i64) -> i64); 7] = [
+    type Operation = fn(i64, i64) -> i64;
+    let operations: [(&str, Operation); 7] = [
         ("(L + R)", |left, right| left + right),
         ("(L - R)", |left, right| left - right),
         ("(L * R)", |left, right| left * right),
