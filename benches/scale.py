@@ -6,6 +6,7 @@ Usage: cargo build --release && benches/scale.py
 
 import os
 import pathlib
+import pty
 import subprocess
 import tempfile
 import time
@@ -64,6 +65,33 @@ def reload_seconds(count):
         return min(once(change) for change in (1, 2, 3))
 
 
+def completion_seconds(count):
+    """From pressing Tab at the prompt to seeing the word finished."""
+    home = {**os.environ, "SPELLWRIGHT_HOME": tempfile.mkdtemp(dir="."), "TERM": "xterm", "NO_COLOR": "1"}
+    ours, theirs = pty.openpty()
+    program = subprocess.Popen([PROGRAM, "--with", entries(count)], env=home, stdin=theirs, stdout=theirs, stderr=theirs)
+
+    def await_text(text):
+        seen = b""
+        while text not in seen:
+            seen += os.read(ours, 65536)
+
+    def once():
+        os.write(ours, b"\x15cast frog transmu")
+        time.sleep(0.5)
+        os.read(ours, 1 << 20)
+        start = time.perf_counter()
+        os.write(ours, b"\t")
+        await_text(b"transmutation")
+        return time.perf_counter() - start
+
+    await_text(b"> ")
+    least = min(once() for _ in range(3))
+    program.kill()
+    program.wait()
+    return least
+
+
 WORK = [
     ("Load a table and roll it 1,000 times", "rows", 10_000, lambda n: seconds(["--with", table(n)], "table big\n" * 1000)),
     ("Load entries that have functions, and cast", "entries", 1_000, lambda n: seconds(["--with", entries(n), "cast frog magic7"])),
@@ -72,6 +100,7 @@ WORK = [
     ("`check`", "entries", 1_000, lambda n: seconds(["check", entries(n)])),
     ("`book`", "entries", 1_000, lambda n: seconds(["--with", entries(n), "book frog -o book.html overwrite"])),
     ("Reload a saved file, and cast", "entries", 1_000, reload_seconds),
+    ("Complete an entry with Tab", "entries", 1_000, completion_seconds),
     ("Pipe rolls into a campaign", "lines", 100_000, lambda n: seconds([], "4d6kh3+2\n" * n)),
 ]
 
@@ -79,4 +108,4 @@ with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     print("| Work | Size | Time | At ten times the size |\n|---|---|---|---|")
     for name, unit, size, measure in WORK:
-        print(f"| {name} | {size:,} {unit} | {1000 * measure(size):.0f} ms | {1000 * measure(10 * size):.0f} ms |", flush=True)
+        print(f"| {name} | {size:,} {unit} | {1000 * measure(size):,.1f} ms | {1000 * measure(10 * size):,.1f} ms |", flush=True)

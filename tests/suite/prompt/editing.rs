@@ -146,3 +146,11 @@ fn pasted_lines_run_in_turn_until_one_fails() {
     terminal.press("\x1b[200~d6 rolled 4\rd8 rolled 9\rd10 rolled 7\x1b[201~\r").await_text("was not run");
     assert!(terminal.text().contains("1d6: 4") && !terminal.text().contains("1d10: 7"));
 }
+
+#[test]
+fn lines_typed_ahead_are_kept_and_an_alias_completes() {
+    let program = Program::new();
+    let mut terminal = Terminal::open(&program);
+    terminal.press("alias zapper = roll 40+2\rzap\t\r");
+    terminal.await_text("= 42");
+}
