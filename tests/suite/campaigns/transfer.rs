@@ -64,10 +64,7 @@ fn a_bad_export_is_refused() {
 fn a_deck_saved_in_the_first_format_keeps_its_drawn_cards() {
     let program = Program::new();
     program.write("cards.rules", "game cards\nscene { pack: deck = 54 }\ncommand turn {}\nfn turn(who, args) { #{ card: scene.pack.draw(), left: scene.pack.left() } }");
-    program.write(
-        "saved.json",
-        std::fs::read(crate::support::root().join("tests/fixtures/campaign-1-deck.json")).unwrap(),
-    );
+    program.write("saved.json", std::fs::read(root().join("tests/fixtures/campaign-1-deck.json")).unwrap());
     assert_eq!(program.run(&["restore saved.json"]).status, 0);
     let turn = |card: &str| program.run(&["--json", "--with", "cards.rules", "turn cards rolled", card]).output;
     assert!(turn("QS").contains("not in the deck"));
