@@ -38,6 +38,7 @@ impl Thrower {
     /// Does one roll. With real dice it asks first, and again if the faces typed will not do.
     fn one_roll<T>(&mut self, what: &dyn Fn() -> String, mut roll: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
         self.faces.clear();
+        self.faces.reserve(8);
         if let Some(given) = &mut self.given {
             given.next_roll();
         }

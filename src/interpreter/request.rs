@@ -38,7 +38,7 @@ impl Interpreter {
     ) -> Result<Request<'line>> {
         let (first, after) = (&statement.tokens[0], &statement.tokens[1..]);
         let verb = first.word();
-        let built_in = verbs::named(&verb.name);
+        let built_in = verb.as_str().starts_with(char::is_alphabetic).then(|| verbs::named(&verb.name)).flatten();
         let game =
             after.first().filter(|token| !token.is_quoted()).and_then(|token| self.shelf.game_named(token.text()));
         let command_of =

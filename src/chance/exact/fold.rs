@@ -79,6 +79,9 @@ pub(super) fn fold(law: &Law, asked: &[Asked], budget: &mut Budget) -> Result<Jo
     for step in steps(law, &layout) {
         states = layout.place(states, &step, &mut spare, budget)?;
     }
+    if last_question == 0 && states.len() == 1 {
+        return Ok(states.into_values().map(|strip| (Answers::new(), strip)).collect());
+    }
     let mut joint = Joint::default();
     for (state, strip) in states {
         budget.spend(10 + strip.chances.len())?;
@@ -130,19 +133,10 @@ impl Layout<'_> {
         let left_at = self.kinds.start + kind;
         let mut next = std::mem::take(&mut spare.states);
         let (chances, mut cells) = (&mut spare.chances, 0);
-        for (state, strip) in states.drain() {
-            if state[left_at] == 0 {
-                cells += strip.chances.len();
-                budget.spend(1)?;
-                match next.entry(state) {
-                    Entry::Vacant(place) => _ = place.insert(strip),
-                    Entry::Occupied(mut other) => other.get_mut().add(&strip, 0, 1.0)?,
-                }
-                continue;
-            }
+        for (state, mut strip) in states.drain() {
             binomial(state[left_at] as usize, *share, chances);
-            let mut transitions = 0;
-            for (count, &chance) in chances.iter().enumerate().filter(|(_, chance)| **chance > 0.0) {
+            let mut transitions = 1;
+            for (count, &chance) in chances.iter().enumerate().skip(1).filter(|(_, chance)| **chance > 0.0) {
                 let mut after = Answers::from_slice(&state);
                 after[left_at] -= count as i64;
                 let (shift, finished) = self.score(&mut after, count as i64, scores)?;
@@ -159,6 +153,16 @@ impl Layout<'_> {
             }
             budget.spend(1 + chances.len() / 10 + transitions * (1 + state.len() / 8 + strip.chances.len() / 150))?;
             Budget::hold(next.len().max((cells + next.len() * state.len()) / 30))?;
+            // With no die on these faces the state is as it was, and its strip moves over whole.
+            cells += strip.chances.len();
+            match next.entry(state) {
+                _ if chances[0] == 0.0 => {}
+                Entry::Occupied(mut other) => other.get_mut().add(&strip, 0, chances[0])?,
+                Entry::Vacant(place) => {
+                    strip.chances.iter_mut().for_each(|chance| *chance *= chances[0]);
+                    place.insert(strip);
+                }
+            }
         }
         budget.spend(cells / 50)?;
         spare.states = states;
