@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::query::Asked;
 use super::shelf::Shelf;
 use super::{Block, Interpreter, Report};
-use crate::chance::Random;
+
 use crate::rulebook::{Fields, NoFiles, Value};
 use crate::script::Expression;
 use crate::state::{Draft, Setup, State};
@@ -27,8 +27,7 @@ impl Interpreter {
     pub(super) fn scratch(&self, shelf: &Rc<Shelf>, game: Option<&Name>) -> Self {
         let state = State { setup: Arc::new(Setup { game: game.cloned(), ..Setup::default() }), ..State::default() };
         let mut scratch = Self::builder().seed(0).files(NoFiles).build();
-        (scratch.state, scratch.shelf, scratch.scripts, scratch.random) =
-            (state, shelf.clone(), self.scripts.clone(), Random::seeded(0));
+        (scratch.state, scratch.shelf, scratch.scripts) = (state, shelf.clone(), self.scripts.clone());
         (scratch.threads, scratch.watcher, scratch.is_testing) = (self.threads, self.watcher.clone(), true);
         scratch
     }
