@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 pub use card::CardSet;
 pub use deck::{Deck, DeckInPlay};
+pub use exact::{Number, Undecided};
 pub use pool::{Cut, Pool};
 pub use roller::Roller;
 pub use shown::{Face, Throw};
@@ -43,6 +44,34 @@ impl Chance {
 
     pub fn total(&mut self, dice: &Arc<Notation>, label: &str) -> Result<i64> {
         self.total_as(dice, label, &Some)
+    }
+
+    /// A total that need not be decided yet.
+    pub fn roll(&mut self, dice: &Arc<Notation>, label: &str) -> Result<Number> {
+        match self {
+            Self::Thrown(thrower) => thrower.total(dice, label).map(Number::Known),
+            Self::Enumerated(enumerator) => enumerator.total(dice),
+        }
+    }
+
+    pub fn decide(&mut self, number: Number) -> Result<i64> {
+        match number {
+            Number::Known(value) => Ok(value),
+            Number::Undecided(number) => self.enumerator().decide(number),
+        }
+    }
+
+    /// One value that the number may have, for where any will do.
+    pub fn example(&mut self, number: Undecided) -> i64 {
+        self.enumerator().example(number)
+    }
+
+    /// Works with two numbers without deciding them.
+    pub fn combine(&mut self, operands: [Number; 2], operation: impl Fn(i64, i64) -> Result<i64>) -> Result<Number> {
+        match operands {
+            [Number::Known(left), Number::Known(right)] => operation(left, right).map(Number::Known),
+            _ => self.enumerator().combine(operands, operation),
+        }
     }
 
     /// Rolls, and gives what `read` makes of the total; `None` rolls again. Totals that are read
@@ -89,7 +118,7 @@ impl Chance {
         }
     }
 
-    /// Only an enumerated source leaves dice and cards undecided.
+    /// Only an enumerated source leaves dice, cards and numbers undecided.
     fn enumerator(&mut self) -> &mut Enumerator {
         match self {
             Self::Enumerated(enumerator) => enumerator,

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::Chance;
 use super::arithmetic::checked;
+use super::{Chance, Number};
 use crate::syntax::dice::{Dice, Die, End, FaceSet, Node, Notation, Operator, Sides, Term};
 use crate::syntax::{Problem, Result, counted};
 
@@ -147,7 +147,7 @@ impl Pool {
     }
 
     /// The sum or count, clamped to `within`. A narrow clamp leaves few branches to enumerate.
-    pub fn measure(&self, measure: Measure, within: (i64, i64), chance: &mut Chance) -> Result<i64> {
+    pub fn measure(&self, measure: Measure, within: (i64, i64), chance: &mut Chance) -> Result<Number> {
         let mut known = 0_i64;
         let mut question = Question { measure, views: SmallVec::new() };
         for Part { dice, view, .. } in &self.parts {
@@ -167,24 +167,32 @@ impl Pool {
             };
             known = checked(known.checked_add(amount))?;
         }
-        if !question.views.is_empty() {
-            let shifted = (within.0.saturating_sub(known), within.1.saturating_sub(known));
-            known = checked(known.checked_add(chance.enumerator().answer(question, shifted)?))?;
+        if question.views.is_empty() {
+            return Ok(Number::Known(known.clamp(within.0, within.1)));
         }
-        Ok(known.clamp(within.0, within.1))
+        let shifted = (within.0.saturating_sub(known), within.1.saturating_sub(known));
+        let answer = chance.enumerator().answer(question, shifted)?;
+        if known == 0 {
+            return Ok(answer);
+        }
+        chance.combine([answer, Number::Known(known)], |answer, known| {
+            Ok(checked(known.checked_add(answer))?.clamp(within.0, within.1))
+        })
     }
 
-    pub fn sum(&self, within: (i64, i64), chance: &mut Chance) -> Result<i64> {
+    pub fn sum(&self, within: (i64, i64), chance: &mut Chance) -> Result<Number> {
         self.measure(Measure::Sum, within, chance)
     }
 
-    pub fn count(&self, within: (i64, i64), chance: &mut Chance) -> Result<i64> {
+    pub fn count(&self, within: (i64, i64), chance: &mut Chance) -> Result<Number> {
         self.measure(Measure::Count, within, chance)
     }
 
-    pub fn len(&self, chance: &mut Chance) -> Result<usize> {
+    /// How many dice there are, up to `most`.
+    pub fn len(&self, most: i64, chance: &mut Chance) -> Result<usize> {
         self.check_ranked()?;
-        Ok(self.count(Self::ANY, chance)? as usize)
+        let count = self.count((i64::MIN, most), chance)?;
+        Ok(chance.decide(count)? as usize)
     }
 
     /// A clamp that changes nothing.
@@ -197,8 +205,17 @@ impl Pool {
         Ok(())
     }
 
-    /// Every face, highest first. This decides each die, so it branches most.
-    pub fn faces(&self, chance: &mut Chance) -> Result<Vec<i64>> {
+    /// Every face, highest first. This tells all the rolls apart, so it makes the most cases.
+    pub fn faces(&self, chance: &mut Chance) -> Result<Vec<Number>> {
+        match &self.parts[..] {
+            [Part { dice: Held::Undecided(..), view, .. }] if view.faces.is_all() => {
+                (0..self.len(i64::MAX, chance)?).map(|rank| self.at_rank(rank, chance)).collect()
+            }
+            _ => Ok(self.decided_faces(chance)?.into_iter().map(Number::Known).collect()),
+        }
+    }
+
+    pub fn decided_faces(&self, chance: &mut Chance) -> Result<Vec<i64>> {
         self.check_ranked()?;
         let mut faces = Vec::new();
         for part in &self.parts {
@@ -208,8 +225,9 @@ impl Pool {
                 continue;
             }
             let ranked = Self::with(Part { view: View::of(&part.view.cuts), ..part.clone() });
-            for rank in 0..ranked.len(chance)? {
-                faces.extend(Some(ranked.at_rank(rank, chance)?).filter(|&face| part.view.faces.contains(face)));
+            for rank in 0..ranked.len(i64::MAX, chance)? {
+                let face = ranked.at_rank(rank, chance)?;
+                faces.extend(Some(chance.decide(face)?).filter(|&face| part.view.faces.contains(face)));
             }
         }
         faces.sort_unstable_by_key(|&face| Reverse(face));
@@ -217,18 +235,16 @@ impl Pool {
     }
 
     /// The die at `rank`, where 0 is the highest.
-    pub fn nth(&self, rank: i64, chance: &mut Chance) -> Result<i64> {
-        self.check_ranked()?;
-        let enough = self.count((0, rank.saturating_add(1).max(0)), chance)?;
-        if rank < 0 || rank >= enough {
-            let dice = counted(self.len(chance)?, "die");
+    pub fn nth(&self, rank: i64, chance: &mut Chance) -> Result<Number> {
+        if rank < 0 || rank >= self.len(rank.saturating_add(1), chance)? as i64 {
+            let dice = counted(self.len(i64::MAX, chance)?, "die");
             return Err(Problem::invalid(format!("there is no die {rank} in a pool of {dice}"))
                 .helped("`nth(0)` is the highest die"));
         }
         self.cut(Cut::Keep(End::Highest, rank as usize + 1), chance)?.at_rank(rank as usize, chance)
     }
 
-    fn at_rank(&self, rank: usize, chance: &mut Chance) -> Result<i64> {
+    fn at_rank(&self, rank: usize, chance: &mut Chance) -> Result<Number> {
         self.cut(Cut::Drop(End::Highest, rank), chance)?.cut(Cut::Keep(End::Highest, 1), chance)?.sum(Self::ANY, chance)
     }
 
@@ -240,7 +256,7 @@ impl Pool {
             if matches!(cut, Cut::Keep(..)) {
                 pool.parts.iter_mut().filter(|part| part.view.faces.is_all()).for_each(|part| part.view.cuts.push(cut));
             }
-            pool.parts = Self::of(pool.faces(chance)?, self.die().ok().cloned()).parts;
+            pool.parts = Self::of(pool.decided_faces(chance)?, self.die().ok().cloned()).parts;
         }
         pool.parts[0].view.cuts.push(cut);
         Ok(pool)

@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Query;
 use super::reading::{Reader, Sums};
-use crate::chance::Chance;
 use crate::chance::exact::{Budget, Enumerator};
+use crate::chance::{Chance, Number};
 use crate::rulebook::{Fields, Value};
 use crate::script::Scripts;
 use crate::state::Writes;
@@ -27,6 +27,8 @@ pub(super) struct Step {
     pub left_out: f64,
 }
 
+type Outcomes = IndexMap<(usize, usize), f64, FxBuildHasher>;
+
 pub(super) struct Chain<'query> {
     query: &'query Query,
     scripts: &'query Scripts,
@@ -35,6 +37,8 @@ pub(super) struct Chain<'query> {
     /// Each set of facts, with what it adds to the sums.
     pub facts: IndexMap<Fields, Sums, FxBuildHasher>,
     pub refusal: Option<String>,
+    /// For each action, whether its numbers are left undecided.
+    is_patient: Vec<bool>,
     steps: FxHashMap<(usize, usize), Rc<Step>>,
     pub rounds: FxHashMap<usize, Rc<Step>>,
     /// Roughly how many words of memory all of that takes.
@@ -59,6 +63,7 @@ impl<'query> Chain<'query> {
             states,
             facts: IndexMap::default(),
             refusal: None,
+            is_patient: vec![true; query.actions.len()],
             steps: FxHashMap::default(),
             rounds: FxHashMap::default(),
             size: 0,
@@ -83,7 +88,7 @@ impl<'query> Chain<'query> {
         let mut round = self.step(first, state)?;
         for action in first + 1..self.query.actions.len() {
             let mut next = Step { outcomes: Vec::new(), ..*round };
-            let mut outcomes = IndexMap::<_, f64, FxBuildHasher>::default();
+            let mut outcomes = Outcomes::default();
             for &((state, _), chance) in &round.outcomes {
                 let step = self.step(action, state)?;
                 self.spend(step.outcomes.len())?;
@@ -111,7 +116,26 @@ impl<'query> Chain<'query> {
         if let Some(step) = self.steps.get(&(action, state)) {
             return Ok(step.clone());
         }
-        let (mut step, mut outcomes) = (Step::default(), IndexMap::<_, f64, FxBuildHasher>::default());
+        let step = loop {
+            let (is_patient, assumed) = (self.is_patient[action], self.scripts.stage().assumed.len());
+            enumerating(self.scripts, |enumerator| enumerator.is_patient = is_patient);
+            match self.branches(action, state) {
+                // Either the script needs plain numbers, or it has a mistake that they will show in its own terms.
+                Err(problem) if is_patient && !matches!(problem.cause(), Cause::Cancelled) => {
+                    self.is_patient[action] = false;
+                    self.scripts.stage().assumed.truncate(assumed);
+                    enumerating(self.scripts, Enumerator::start_over);
+                }
+                step => break step?,
+            }
+        };
+        self.keep(10 + 3 * step.outcomes.len())?;
+        Ok(self.steps.entry((action, state)).or_insert(Rc::new(step)).clone())
+    }
+
+    /// Runs the action once for each of its branches.
+    fn branches(&mut self, action: usize, state: usize) -> Result<Step> {
+        let (mut step, mut outcomes) = (Step::default(), Outcomes::default());
         let is_scripted = self.query.actions[action].is_scripted();
         step.left_out = loop {
             self.enter(state);
@@ -119,10 +143,8 @@ impl<'query> Chain<'query> {
             let (chance, abandoned) =
                 enumerating(self.scripts, |enumerator| (enumerator.path.chance, enumerator.path.abandoned));
             match played {
-                Ok(facts) => {
-                    *outcomes.entry(self.remember(facts, action + 1 == self.query.actions.len())?).or_default() +=
-                        chance
-                }
+                Ok(facts) if action + 1 == self.query.actions.len() => self.end_round(facts, &mut outcomes)?,
+                Ok(_) => *outcomes.entry((self.remember_state()?, 0)).or_default() += chance,
                 Err(_) if abandoned => {}
                 Err(problem) => {
                     let Cause::Refused(reason) = problem.cause() else { return Err(problem) };
@@ -136,26 +158,42 @@ impl<'query> Chain<'query> {
             }
         };
         step.outcomes.extend(outcomes);
-        self.keep(10 + 3 * step.outcomes.len())?;
-        Ok(self.steps.entry((action, state)).or_insert(Rc::new(step)).clone())
+        Ok(step)
     }
 
-    /// The indexes of the stage's state and of the facts, which only the last command keeps.
-    fn remember(&mut self, mut facts: Fields, is_last: bool) -> Result<(usize, usize)> {
+    /// Adds an outcome for each set of values that the facts may have. Only the last command's count.
+    fn end_round(&mut self, mut facts: Fields, outcomes: &mut Outcomes) -> Result<()> {
+        let state = self.remember_state()?;
+        self.reader.see(&facts);
+        self.reader.narrow(&mut facts);
+        let mut undecided = std::mem::take(&mut self.scripts.stage().run.undecided);
+        undecided.retain(|(name, _)| facts.contains_key(name));
+        let numbers: Vec<Number> = undecided.iter().map(|(_, number)| Number::Undecided(*number)).collect();
+        for (values, chance) in enumerating(self.scripts, |enumerator| enumerator.outcomes(&numbers))? {
+            for ((name, _), value) in undecided.iter().zip(values) {
+                facts.get_mut(name).into_iter().for_each(|fact| *fact = Value::Number(value));
+            }
+            self.spend(facts.len())?;
+            *outcomes.entry((state, self.remember_facts(&facts)?)).or_default() += chance;
+        }
+        Ok(())
+    }
+
+    /// The index of the stage's state.
+    fn remember_state(&mut self) -> Result<usize> {
         let writes = std::mem::take(&mut self.scripts.stage().draft.writes);
         let weight = writes.values().map(Value::weight).sum::<usize>();
         let (state, is_new) = self.states.insert_full(writes);
         self.keep(if is_new { 70 + weight } else { 0 })?;
-        if !is_last {
-            return Ok((state, 0));
-        }
-        self.reader.see(&facts);
-        self.reader.narrow(&mut facts);
-        if let Some(index) = self.facts.get_index_of(&facts) {
-            return Ok((state, index));
+        Ok(state)
+    }
+
+    fn remember_facts(&mut self, facts: &Fields) -> Result<usize> {
+        if let Some(index) = self.facts.get_index_of(facts) {
+            return Ok(index);
         }
         self.keep(75 + facts.values().map(Value::weight).sum::<usize>())?;
-        let sums = self.reader.add(&self.reader.no_sums(), &facts)?;
-        Ok((state, self.facts.insert_full(facts, sums).0))
+        let sums = self.reader.add(&self.reader.no_sums(), facts)?;
+        Ok(self.facts.insert_full(facts.clone(), sums).0)
     }
 }

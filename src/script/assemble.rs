@@ -145,6 +145,11 @@ fn reachable<'rules>(mut functions: ByName<'rules>, start: &str) -> ByName<'rule
     reached
 }
 
+/// Replacements for the tokens on either side of an expression.
+fn around(tokens: [usize; 2], texts: [&str; 2]) -> impl Iterator<Item = (Range<usize>, String)> {
+    tokens.into_iter().zip(texts).map(|(token, text)| (token..token + 1, text.to_owned()))
+}
+
 /// With a `start`, only the functions that it needs, since compiling is most of a short run.
 pub(super) fn assemble(rules: &Rulebook, start: Option<&str>, narrated: bool) -> (Generated, Chains) {
     let functions = start.into_iter().fold(by_name(rules), reachable);
@@ -163,6 +168,10 @@ pub(super) fn assemble(rules: &Rulebook, start: Option<&str>, narrated: bool) ->
             for (index, word) in code.identifiers() {
                 if let Some(close) = narration.as_ref().and_then(|narration| narration.skippable(code, index)) {
                     replacements.push((index..close + 1, "()".to_owned()));
+                } else if let Some(commas) =
+                    narration.as_ref().and_then(|narration| narration.quiet_prompt(code, index))
+                {
+                    replacements.extend(around(commas, [",glimpsed__(glimpse__(),", "),"]));
                 } else if word == "previous" && code.is_call(index) && !code.is_member(index) && level > 0 {
                     calls_previous = true;
                     let direct = definitions[level - 1].entry.is_none();
@@ -175,6 +184,11 @@ pub(super) fn assemble(rules: &Rulebook, start: Option<&str>, narrated: bool) ->
                         },
                     ));
                 }
+            }
+            if !narrated {
+                // Rhai would take an undecided number for something that no case matches.
+                replacements
+                    .extend(code.switches().into_iter().flat_map(|ends| around(ends, ["switch decided__(", "){"])));
             }
             // Entries that answer the same hook all get their turn.
             let shares_hook = is_hook && entry.is_some() && !calls_previous;

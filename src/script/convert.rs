@@ -3,7 +3,7 @@
 use rhai::{Array, Dynamic, Map};
 
 use super::Stage;
-use crate::chance::Pool;
+use crate::chance::{Number, Pool, Undecided};
 use crate::rulebook::{EntryId, Type, Value};
 use crate::syntax::{Limit, Problem, Result};
 
@@ -65,6 +65,16 @@ impl Stage {
         self.plain_within(value, 0)
     }
 
+    /// What a command gave. A fact that is an undecided number is left for the caller to fill in.
+    pub(super) fn facts(&mut self, mut facts: Dynamic) -> Result<Value> {
+        for (name, fact) in facts.as_map_mut().iter_mut().flat_map(|facts| facts.iter_mut()) {
+            if fact.is::<Undecided>() {
+                self.run.undecided.push((name.as_str().into(), fact.take().cast()));
+            }
+        }
+        self.plain(facts)
+    }
+
     fn plain_within(&mut self, value: Dynamic, depth: usize) -> Result<Value> {
         Limit::Nesting.allow(depth)?;
         let value = value.flatten();
@@ -96,12 +106,14 @@ impl Stage {
                 .into_iter()
                 .map(|(name, item)| Ok((name.as_str().into(), self.plain_within(item, depth + 1)?)));
             Value::Record(fields.collect::<Result<_>>()?)
+        } else if value.is::<Undecided>() {
+            Value::Number(self.chance.decide(Number::Undecided(value.cast()))?)
         } else if value.is::<EntryId>() {
             Value::Text(self.rules().entry(value.cast()).name.shared())
         } else if value.is::<SheetHandle>() {
             Value::Text(self.sheet_name(value.cast::<SheetHandle>().0).shared())
         } else if value.is::<Pool>() {
-            Value::List(value.cast::<Pool>().faces(&mut self.chance)?.into_iter().map(Value::Number).collect())
+            Value::List(value.cast::<Pool>().decided_faces(&mut self.chance)?.into_iter().map(Value::Number).collect())
         } else if value.is::<CardHandle>() {
             Value::text(self.card_name(value.cast())?)
         } else if value.is::<DeckHandle>() {

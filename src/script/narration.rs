@@ -11,13 +11,17 @@ use crate::syntax::rules::{Code, is_reserved_in_scripts};
 /// Built-in functions that change neither their arguments nor any state.
 const HARMLESS: &str = "abs all ceiling clamp contains count count_within counted divide_down divide_nearest divide_up \
     draws drop_highest drop_lowest ends_with entries entry extract faces filter find flip floor get \
-    given has highest index_of is_any is_empty join keys left len listed lookup lowest map mark max \
-    min named nth only parse_float parse_int pick pool reduce roll round say sheet sheets sign \
+    given has highest index_of is_any is_empty is_even is_odd join keys left len listed lookup lowest map mark max \
+    min named nth only parse_float parse_int pick pool range reduce roll round say sheet sheets sign \
     signed some starts_with sub_string sum sum_within table to_float to_int to_lower to_string \
     to_upper values without words";
 
 /// Methods that change only the list or text that they are called on.
 const LOCAL: [&str; 8] = ["append", "insert", "pop", "push", "remove", "reverse", "sort", "truncate"];
+
+pub(super) fn is_harmless(function: &str) -> bool {
+    HARMLESS.split(' ').any(|harmless| harmless == function)
+}
 
 pub(super) struct Narration<'rules> {
     /// Whether each function of the game, with all its overrides, leaves the state alone.
@@ -57,11 +61,19 @@ impl<'rules> Narration<'rules> {
             name if self.quiet.get(name) == Some(&false) && code.may_be_function(index) => false,
             name if code.is_call(index) => {
                 self.quiet.contains_key(name) && !code.is_member(index)
-                    || HARMLESS.split(' ').any(|harmless| harmless == name)
+                    || is_harmless(name)
                     || LOCAL.contains(&name) && code.is_member(index) && is_own_variable(index.wrapping_sub(2))
             }
             _ => true,
         })
+    }
+
+    /// If the token starts an `ask` whose prompt changes nothing, the commas around the prompt.
+    pub fn quiet_prompt(&self, code: &Code, index: usize) -> Option<[usize; 2]> {
+        let is_ask = code.text(index) == "ask" && code.is_call(index) && !code.is_member(index);
+        let commas = is_ask.then(|| code.commas(index + 1))??.1;
+        let [before, after, ..] = commas[..] else { return None };
+        self.is_quiet(code, before + 1..after, false).then_some([before, after])
     }
 
     /// If the token starts a `say` that can be skipped, the index of its closing bracket.

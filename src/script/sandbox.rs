@@ -1,7 +1,7 @@
 //! The Rhai engine, with every limit set. Rhai's own limits do not bound time or memory, and a
 //! script can swallow their errors, so the host keeps its own count and its own reason to stop.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -18,6 +18,7 @@ use super::lint::Natives;
 use super::stack::{with_large_stack, with_stack};
 use super::stage::Run;
 use super::{Call, Expression, Stage, errors, heap, primitives};
+use crate::chance::Chance;
 use crate::rulebook::{Fields, Rulebook, Value};
 use crate::syntax::rules::Function;
 use crate::syntax::{Limit, Problem, Result};
@@ -123,8 +124,9 @@ pub(super) struct Program {
     generated: Generated,
     chains: Chains,
     functions: Rc<Module>,
-    /// Kept from call to call, so that each function is looked up once.
-    caches: RefCell<Caches>,
+    /// Kept from call to call, so that each function is looked up once. The second is for runs with
+    /// undecided numbers.
+    caches: [RefCell<Caches>; 2],
     /// The last call and its `args`, which odds and sampling need again and again.
     arguments: RefCell<(Weak<Call>, Dynamic)>,
 }
@@ -132,6 +134,7 @@ pub(super) struct Program {
 pub(super) struct Sandbox {
     engine: RefCell<Engine>,
     host: Rc<Host>,
+    undecided: OnceCell<Rc<Module>>,
     /// The expressions compiled lately.
     expressions: RefCell<Vec<(Weak<Generated>, Rc<AST>)>>,
 }
@@ -163,7 +166,12 @@ impl Sandbox {
         let counting = host.clone();
         engine.on_progress(move |_| counting.step());
         primitives::register(&mut engine, host);
-        Self { engine: RefCell::new(engine), host: host.clone(), expressions: RefCell::default() }
+        Self {
+            engine: RefCell::new(engine),
+            host: host.clone(),
+            undecided: OnceCell::new(),
+            expressions: RefCell::default(),
+        }
     }
 
     pub fn native_functions(&self) -> Natives {
@@ -194,7 +202,7 @@ impl Sandbox {
             generated,
             chains,
             functions,
-            caches: RefCell::new(Caches::new()),
+            caches: [(); 2].map(|()| RefCell::new(Caches::new())),
             arguments: RefCell::default(),
         })
     }
@@ -221,18 +229,27 @@ impl Sandbox {
                 .map(|(field, value)| ((&*field.identifier).into(), stage.typed(&field.declared, value)));
             *cached = (Arc::downgrade(call), arguments.collect::<Map>().into());
         }
+        let is_patient = matches!(&stage.chance, Chance::Enumerated(enumerator) if enumerator.is_patient);
         drop(stage);
         self.host.chains.replace(program.chains.clone());
         self.host
             .run(&program.generated, call.context.rules.is_bundled, || {
-                let (mut global, mut caches, mut scope) =
-                    (self.engine.borrow().new_global_runtime_state(), program.caches.borrow_mut(), Scope::new());
+                let (mut global, mut caches, mut scope) = (
+                    self.engine.borrow().new_global_runtime_state(),
+                    program.caches[usize::from(is_patient)].borrow_mut(),
+                    Scope::new(),
+                );
+                if is_patient {
+                    global
+                        .lib
+                        .push(self.undecided.get_or_init(|| primitives::undecided::module(&self.host).into()).clone());
+                }
                 global.lib.push(program.functions.clone());
                 let (mut who, mut arguments) = (Dynamic::from(SheetHandle(call.context.actor)), cached.1.clone());
                 let facts = EvalContext::new(&self.engine.borrow(), &mut global, &mut caches, &mut scope, None)
                     .call_fn_raw(&call.function, false, false, &mut [&mut who, &mut arguments])?;
                 self.host.with(|stage| {
-                    let facts = stage.plain(facts)?;
+                    let facts = stage.facts(facts)?;
                     stage.put_decks_away()?;
                     match facts {
                         Value::Record(facts) => Ok(facts),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Context;
-use crate::chance::{Chance, DeckInPlay, Throw};
+use crate::chance::{Chance, DeckInPlay, Throw, Undecided};
 use crate::rulebook::{EntryId, Rulebook, Shape, Type, Value};
 use crate::state::Draft;
 use crate::syntax::dice::{self, Notation};
@@ -106,6 +106,8 @@ pub struct Run {
     pub concealed: Vec<(usize, usize)>,
     /// The name that a creation gave its character.
     pub name: Option<Name>,
+    /// The facts that still depend on the dice.
+    pub undecided: Vec<(Arc<str>, Undecided)>,
     pub(super) has_thrown: bool,
     pub(super) output: usize,
     /// The index of the parameter of each `ask` so far.

@@ -1,5 +1,7 @@
 //! Questions about a token's part in the code around it.
 
+use smallvec::SmallVec;
+
 use crate::syntax::rules::{Code, TokenKind};
 
 impl Code {
@@ -41,15 +43,19 @@ impl Code {
 
     /// For the bracket at `open`, the index of its partner and how many arguments are between.
     pub(super) fn arguments(&self, open: usize) -> Option<(usize, usize)> {
-        let (mut depth, mut commas, mut index) = (0, 0, open);
+        let (close, commas) = self.commas(open)?;
+        Some((close, commas.len() + usize::from(close > open + 1 && !self.is(close - 1, ','))))
+    }
+
+    /// For the bracket at `open`, the index of its partner and of each comma between its arguments.
+    pub(super) fn commas(&self, open: usize) -> Option<(usize, SmallVec<[usize; 4]>)> {
+        let (mut depth, mut commas, mut index) = (0, SmallVec::new(), open);
         while index < self.tokens.len() {
             match self.tokens[index].kind {
                 TokenKind::Symbol('(' | '[' | '{') => depth += 1,
-                TokenKind::Symbol(')' | ']' | '}') if depth == 1 => {
-                    return Some((index, commas + usize::from(index > open + 1 && !self.is(index - 1, ','))));
-                }
+                TokenKind::Symbol(')' | ']' | '}') if depth == 1 => return Some((index, commas)),
                 TokenKind::Symbol(')' | ']' | '}') => depth -= 1,
-                TokenKind::Symbol(',') if depth == 1 => commas += 1,
+                TokenKind::Symbol(',') if depth == 1 => commas.push(index),
                 TokenKind::Symbol('|') => {
                     index = self.closure_parameters(index).map_or(index, |parameters| parameters.end)
                 }
@@ -58,6 +64,27 @@ impl Code {
             index += 1;
         }
         None
+    }
+
+    /// Each `switch` with the brace that opens its cases, which is known by the `=>` inside it.
+    pub(super) fn switches(&self) -> Vec<[usize; 2]> {
+        let (mut found, mut open, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, token) in self.tokens.iter().enumerate() {
+            match token.kind {
+                TokenKind::Identifier if self.text(index) == "switch" => waiting.push((index, open.len())),
+                TokenKind::Symbol('(' | '[' | '{') => open.push(Some(index)),
+                TokenKind::Symbol(')' | ']' | '}') => {
+                    open.pop();
+                    while waiting.pop_if(|(_, depth)| *depth > open.len()).is_some() {}
+                }
+                TokenKind::Symbol('=') if self.is(index + 1, '>') => {
+                    let Some(brace) = open.last_mut().and_then(Option::take) else { continue };
+                    found.extend(waiting.pop().map(|(keyword, _)| [keyword, brace]));
+                }
+                _ => {}
+            }
+        }
+        found
     }
 
     /// The tokens between the bars of a closure that starts at `bar`.

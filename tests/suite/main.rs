@@ -15,3 +15,4 @@ mod prompt;
 mod properties;
 mod support;
 mod tables;
+mod undecided;

@@ -1,14 +1,17 @@
 //! The source of chance that gives every outcome in turn. Making a pool decides nothing; each
-//! question branches only on its own answer, given the earlier answers about the same dice.
+//! question splits the cases only by its own answer, given the earlier answers about the same dice.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
+use super::cases::{Cases, Number, Split, Undecided};
 use super::fold::{Answers, Asked, Joint, fold};
 use super::law::Law;
 use super::path::Path;
+use super::strip::Strip;
 use super::{Budget, Distribution, distribution_of};
 use crate::chance::Pool;
 use crate::chance::arithmetic::checked;
@@ -19,14 +22,33 @@ use crate::syntax::dice::Notation;
 pub struct Enumerator {
     pub path: Path,
     pub budget: Budget,
+    /// Whether numbers stay undecided until a rule has to know them.
+    pub is_patient: bool,
+    /// Whether a number is wanted only as an example, which is not worth a branch.
+    pub is_glimpsing: bool,
+    cases: Cases,
     /// This run's pools, as indexes into `laws`.
     pools: Vec<usize>,
-    /// This run's questions, each with the range that its answer is known to lie in.
-    answered: Vec<(Question, (i64, i64))>,
+    answered: Vec<Answered>,
     laws: Vec<Law>,
     /// By the address of the notation, which is kept so that no other can take that address.
     known_dice: FxHashMap<usize, KnownDice>,
     joints: FxHashMap<(Vec<usize>, Vec<Question>), Rc<Joint>>,
+}
+
+/// One of this run's questions.
+struct Answered {
+    question: Question,
+    /// What the answer was clamped to.
+    within: (i64, i64),
+    answer: Number,
+}
+
+impl Answered {
+    /// The range that the whole answer lies in, if the clamped one is `value`.
+    fn range(&self, value: i64) -> (i64, i64) {
+        (if value == self.within.0 { i64::MIN } else { value }, if value == self.within.1 { i64::MAX } else { value })
+    }
 }
 
 struct KnownDice {
@@ -40,6 +62,9 @@ impl Enumerator {
         Self {
             path: Path::start(),
             budget,
+            is_patient: false,
+            is_glimpsing: false,
+            cases: Cases::default(),
             pools: Vec::new(),
             answered: Vec::new(),
             laws: Vec::new(),
@@ -51,9 +76,88 @@ impl Enumerator {
     /// Moves to the next branch. After the last, gives what was left out, and is ready to start
     /// on other code.
     pub fn advance(&mut self) -> Option<f64> {
+        let has_more = self.path.advance();
+        self.rewind();
+        (!has_more).then(|| std::mem::take(&mut self.path.left_out))
+    }
+
+    /// Forgets the branches so far, to walk them again.
+    pub fn start_over(&mut self) {
+        self.path = Path::start();
+        self.rewind();
+    }
+
+    fn rewind(&mut self) {
         self.pools.clear();
         self.answered.clear();
-        (!self.path.advance()).then(|| std::mem::take(&mut self.path.left_out))
+        self.is_glimpsing = false;
+        self.cases.rewind(self.path.len());
+    }
+
+    pub(in crate::chance) fn decide(&mut self, number: Undecided) -> Result<i64> {
+        if self.is_glimpsing {
+            return Ok(self.example(number));
+        }
+        self.cases.decide(Number::Undecided(number), &mut self.path, &mut self.budget)
+    }
+
+    pub(in crate::chance) fn example(&self, number: Undecided) -> i64 {
+        self.cases.example(number)
+    }
+
+    pub(in crate::chance) fn combine(
+        &mut self,
+        operands: [Number; 2],
+        operation: impl Fn(i64, i64) -> Result<i64>,
+    ) -> Result<Number> {
+        self.cases.combine(operands, operation, &self.path, &mut self.budget)
+    }
+
+    /// Each set of values that the numbers may have as the run ends, with its chance.
+    pub fn outcomes(&mut self, numbers: &[Number]) -> Result<Vec<(Answers, f64)>> {
+        if numbers.is_empty() {
+            return Ok(vec![(Answers::new(), self.path.chance)]);
+        }
+        let (groups, indexes) = self.cases.group(numbers, &mut self.budget)?;
+        let mut outcomes: Vec<_> = groups.into_iter().map(|answers| (answers, 0.0)).collect();
+        for (index, chance) in indexes.into_iter().zip(self.cases.chances()) {
+            outcomes[index].1 += self.path.chance * chance;
+        }
+        Ok(outcomes)
+    }
+
+    /// A number that `split` gives the cases for.
+    fn number(&mut self, split: impl FnOnce(&mut Self) -> Result<Split>) -> Result<Number> {
+        self.budget.spend(1)?;
+        if !self.cases.replay_split() {
+            let split = split(self)?;
+            self.cases.record_split(split, &mut self.path, &mut self.budget)?;
+        }
+        match self.cases.finish_split(&mut self.path)? {
+            number @ Number::Undecided(_) if !self.is_patient => {
+                self.cases.decide(number, &mut self.path, &mut self.budget).map(Number::Known)
+            }
+            number => Ok(number),
+        }
+    }
+
+    fn totals(&mut self, dice: &Arc<Notation>) -> Result<Rc<Distribution>> {
+        if let Some(totals) = self.known(dice).totals.clone() {
+            return Ok(totals);
+        }
+        let totals = Rc::new(distribution_of(&dice.root, &mut self.budget)?);
+        Ok(self.known(dice).totals.insert(totals).clone())
+    }
+
+    pub(in crate::chance) fn total(&mut self, dice: &Arc<Notation>) -> Result<Number> {
+        self.number(|enumerator| {
+            let (totals, mut split) = (enumerator.totals(dice)?, Split::default());
+            let floor = enumerator.path.floor(totals.left_out);
+            for case in enumerator.cases.chances().iter().copied().enumerate() {
+                split.add(case, &totals, floor)?;
+            }
+            Ok(split)
+        })
     }
 
     fn known(&mut self, dice: &Arc<Notation>) -> &mut KnownDice {
@@ -77,11 +181,7 @@ impl Enumerator {
         read: &dyn Fn(i64) -> Option<i64>,
     ) -> Result<i64> {
         self.choice(|enumerator| {
-            let totals = match enumerator.known(dice).totals.clone() {
-                Some(totals) => totals,
-                None => Rc::new(distribution_of(&dice.root, &mut enumerator.budget)?),
-            };
-            enumerator.known(dice).totals = Some(totals.clone());
+            let totals = enumerator.totals(dice)?;
             enumerator.budget.spend(totals.outcomes.len())?;
             let read: Vec<_> =
                 totals.outcomes.iter().filter_map(|&(total, chance)| Some((read(total)?, chance))).collect();
@@ -111,10 +211,7 @@ impl Enumerator {
         }
         let mut pool = Pool::default();
         for (index, (_, _, die)) in (first..).zip(terms) {
-            let left_out = self.laws[index].left_out;
-            if left_out > 0.0 {
-                self.choice(|_| Ok(Distribution::certain(0).less(left_out)))?;
-            }
+            self.path.leave_out(self.laws[index].left_out)?;
             let law = &self.laws[index];
             pool = pool.join(&Pool::undecided(self.pools.len(), law.count(), die.clone(), &law.cuts), 1);
             self.pools.push(index);
@@ -123,24 +220,24 @@ impl Enumerator {
     }
 
     /// The answer, clamped to `within`.
-    pub(in crate::chance) fn answer(&mut self, question: Question, (least, most): (i64, i64)) -> Result<i64> {
+    pub(in crate::chance) fn answer(&mut self, question: Question, within: (i64, i64)) -> Result<Number> {
         self.budget.spend(self.answered.len() / 4)?;
-        if let Some((_, (exact, _))) =
-            self.answered.iter().find(|(earlier, (low, high))| low == high && *earlier == question)
-        {
-            return Ok((*exact).clamp(least, most));
+        let settles = |earlier: &&Answered| {
+            let is_whole = matches!(earlier.answer, Number::Known(value) if earlier.range(value) == (value, value));
+            (is_whole || earlier.within.0 <= within.0 && within.1 <= earlier.within.1) && earlier.question == question
+        };
+        match self.answered.iter().find(settles).map(|earlier| earlier.answer) {
+            Some(Number::Known(value)) => Ok(Number::Known(value.clamp(within.0, within.1))),
+            Some(number) => self.combine([number; 2], |value, _| Ok(value.clamp(within.0, within.1))),
+            None => {
+                let answer = self.number(|enumerator| enumerator.split_by(&question, within))?;
+                self.answered.push(Answered { question, within, answer });
+                Ok(answer)
+            }
         }
-        let answer = self.choice(|enumerator| {
-            Ok(enumerator.given_earlier_answers(&question)?.map(|answer| Ok(answer.clamp(least, most)))?.given())
-        })?;
-        self.answered.push((
-            question,
-            (if answer == least { i64::MIN } else { answer }, if answer == most { i64::MAX } else { answer }),
-        ));
-        Ok(answer)
     }
 
-    fn given_earlier_answers(&mut self, question: &Question) -> Result<Distribution> {
+    fn split_by(&mut self, question: &Question, within: (i64, i64)) -> Result<Split> {
         // Only the questions that touch these dice matter, directly or through other dice.
         let mut pools: Vec<usize> = question.views.iter().map(|(pool, _)| *pool).collect();
         let touches =
@@ -148,10 +245,11 @@ impl Enumerator {
         let earlier = loop {
             pools.sort_unstable();
             pools.dedup();
-            let earlier: Vec<_> = self.answered.iter().filter(|(question, _)| touches(question, &pools)).collect();
+            let earlier: Vec<usize> =
+                (0..self.answered.len()).filter(|&index| touches(&self.answered[index].question, &pools)).collect();
             let more: Vec<_> = earlier
                 .iter()
-                .flat_map(|(question, _)| &question.views)
+                .flat_map(|&index| &self.answered[index].question.views)
                 .map(|(pool, _)| *pool)
                 .filter(|pool| !pools.contains(pool))
                 .collect();
@@ -160,28 +258,25 @@ impl Enumerator {
             }
             pools.extend(more);
         };
-        let ranges: Vec<(i64, i64)> = earlier.iter().map(|(_, range)| *range).collect();
         let mut questions: Vec<Question> =
-            earlier.into_iter().map(|(question, _)| question).chain([question]).cloned().collect();
+            earlier.iter().map(|&index| &self.answered[index].question).chain([question]).cloned().collect();
         for (pool, _) in questions.iter_mut().flat_map(|question| &mut question.views) {
             *pool = pools.partition_point(|other| other < pool);
         }
         self.budget.spend(4 * questions.len())?;
         let joint = self.joint(pools.iter().map(|&pool| self.pools[pool]).collect(), questions)?;
-        let outcomes = if ranges.iter().all(|(low, high)| low == high) {
-            joint
-                .get(&ranges.iter().map(|(low, _)| *low).collect::<Answers>())
-                .into_iter()
-                .flat_map(|strip| strip.outcomes())
-                .collect()
-        } else {
-            self.budget.spend(joint.len() / 4)?;
-            let fits = |answers: &Answers| {
-                answers.iter().zip(&ranges).all(|(answer, (low, high))| (low..=high).contains(&answer))
-            };
-            joint.iter().filter(|(answers, _)| fits(answers)).flat_map(|(_, strip)| strip.outcomes()).collect()
+        let numbers: Vec<Number> = earlier.iter().map(|&index| self.answered[index].answer).collect();
+        let (groups, indexes) = self.cases.group(&numbers, &mut self.budget)?;
+        let given = |values: &Answers| {
+            let ranges = earlier.iter().zip(values).map(|(&index, &value)| self.answered[index].range(value));
+            last_answer(&joint, &ranges.collect::<SmallVec<[_; 6]>>(), within, &mut self.budget)
         };
-        Ok(Distribution { outcomes, left_out: 0.0 })
+        let options = groups.iter().map(given).collect::<Result<Vec<_>>>()?;
+        let (mut split, floor) = (Split::default(), self.path.floor(0.0));
+        for (case, index) in self.cases.chances().iter().copied().enumerate().zip(indexes) {
+            split.add(case, &options[index], floor)?;
+        }
+        Ok(split)
     }
 
     /// Pools are independent, so each is folded alone and their answers are added.
@@ -211,6 +306,32 @@ impl Enumerator {
         self.joints.insert(key, joint.clone());
         Ok(joint)
     }
+}
+
+/// The chances of the last question's answer, clamped, given that the others lie in `ranges`.
+fn last_answer(
+    joint: &Joint,
+    ranges: &[(i64, i64)],
+    (least, most): (i64, i64),
+    budget: &mut Budget,
+) -> Result<Distribution> {
+    let mut outcomes = Vec::new();
+    let mut take = |strip: &Strip| {
+        outcomes.reserve(strip.chances.len());
+        outcomes.extend(strip.outcomes().map(|(answer, chance)| (answer.clamp(least, most), chance)));
+    };
+    if ranges.iter().all(|(low, high)| low == high) {
+        joint.get(&ranges.iter().map(|(low, _)| *low).collect::<Answers>()).into_iter().for_each(take);
+    } else {
+        budget.spend(joint.len() / 4)?;
+        let fits =
+            |answers: &Answers| answers.iter().zip(ranges).all(|(answer, (low, high))| (low..=high).contains(&answer));
+        joint.iter().filter(|(answers, _)| fits(answers)).for_each(|(_, strip)| take(strip));
+    }
+    budget.spend(1 + outcomes.len() / 4)?;
+    let options = Distribution::new(outcomes, 0.0);
+    // An answer can be too unlikely for the joint to hold at all.
+    Ok(if options.outcomes.is_empty() { options.less(1.0) } else { options.given() })
 }
 
 fn add_independent(left: &Joint, right: &Joint, budget: &mut Budget) -> Result<Joint> {

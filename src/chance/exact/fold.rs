@@ -17,7 +17,7 @@ use crate::syntax::Result;
 /// One question: the sum of these measures.
 pub(super) type Asked = Vec<(Measure, View)>;
 
-pub(super) type Answers = SmallVec<[i64; 6]>;
+pub type Answers = SmallVec<[i64; 6]>;
 
 /// For each set of answers to all but the last question, the chances of the last one's answers.
 pub(super) type Joint = FxHashMap<Answers, Strip>;

@@ -1,6 +1,7 @@
 //! Exact probabilities: of notation by convolution, and of questions about pools by a fold.
 
 mod budget;
+mod cases;
 mod distribution;
 mod enumerator;
 mod fold;
@@ -10,6 +11,7 @@ mod path;
 mod strip;
 
 pub use budget::{Budget, Watcher};
+pub use cases::{Number, Undecided};
 pub use distribution::Distribution;
 pub use enumerator::Enumerator;
 pub use notation::{bounds, distribution_of};

@@ -1,7 +1,7 @@
 use super::{Budget, Distribution, NEGLIGIBLE};
 use crate::chance::Supply;
 use crate::syntax::dice::Die;
-use crate::syntax::{Cause, Result};
+use crate::syntax::{Cause, Problem, Result};
 
 /// A path this long may be an endless loop, and is given up once it is unlikely enough.
 const LONG_PATH: usize = 16;
@@ -27,6 +27,22 @@ impl Path {
         Self { chance: 1.0, ..Self::default() }
     }
 
+    /// How many choices this run has made.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// How many choices the next run replays.
+    pub fn len(&self) -> usize {
+        self.choices.len()
+    }
+
+    /// The chance, from here, of an outcome that is too faint to follow. `cut_off` is what is being
+    /// left out beside it.
+    pub fn floor(&self, cut_off: f64) -> f64 {
+        if self.left_out > 0.0 || cut_off > 0.0 { NOT_WORTH_A_RUN / self.chance } else { 0.0 }
+    }
+
     /// The next choice, if the last run made it already.
     pub fn replay(&mut self) -> Option<i64> {
         let (options, taken) = self.choices.get(self.depth)?;
@@ -38,18 +54,31 @@ impl Path {
 
     /// Makes a new choice. Later runs take its other options.
     pub fn branch(&mut self, mut options: Distribution) -> Result<i64> {
-        if self.left_out > 0.0 || options.left_out > 0.0 {
-            let faint = options.outcomes.extract_if(.., |(_, chance)| *chance * self.chance < NOT_WORTH_A_RUN);
-            options.left_out += faint.map(|(_, chance)| chance).sum::<f64>();
-        }
+        let floor = self.floor(options.left_out);
+        let faint = options.outcomes.extract_if(.., |(_, chance)| *chance < floor);
+        options.left_out += faint.map(|(_, chance)| chance).sum::<f64>();
         if options.outcomes.is_empty() || self.depth > LONG_PATH && self.chance < NEGLIGIBLE {
-            self.left_out += self.chance;
-            self.abandoned = true;
-            return Err(Cause::OverBudget.into());
+            return Err(self.abandon());
         }
         self.left_out += self.chance * options.left_out;
         self.choices.push((options, 0));
         Ok(self.replay().unwrap_or_default())
+    }
+
+    pub fn choose(&mut self, options: impl FnOnce() -> Distribution) -> Result<i64> {
+        self.replay().map_or_else(|| self.branch(options()), Ok)
+    }
+
+    /// Goes on without this share of the run's chance.
+    pub fn leave_out(&mut self, share: f64) -> Result<()> {
+        if share > 0.0 { self.choose(|| Distribution::certain(0).less(share)).map(drop) } else { Ok(()) }
+    }
+
+    /// Gives the run up, and gives the error that ends it.
+    pub fn abandon(&mut self) -> Problem {
+        self.left_out += self.chance;
+        self.abandoned = true;
+        Cause::OverBudget.into()
     }
 
     /// Moves to the next branch; `false` when all have been run.

@@ -3,7 +3,8 @@ use std::rc::Rc;
 
 use rhai::{Array, Dynamic, Engine};
 
-use crate::chance::{Cut, Pool};
+use super::undecided::{dynamic, number};
+use crate::chance::{Cut, Number, Pool, Random, Roller};
 use crate::script::Stage;
 use crate::script::sandbox::Host;
 use crate::syntax::dice::{End, FaceSet};
@@ -11,43 +12,46 @@ use crate::syntax::{Limit, Problem, Result};
 
 pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
     engine.register_type_with_name::<Pool>("pool");
-    primitive!(engine, host, "roll", |stage, dice: &str| stage.roll(dice, ""));
-    primitive!(engine, host, "roll", |stage, dice: &str, label: &str| stage.roll(dice, label));
+    primitive!(engine, host, "roll", |stage, dice: &str| stage.roll(dice, "").map(dynamic));
+    primitive!(engine, host, "roll", |stage, dice: &str, label: &str| stage.roll(dice, label).map(dynamic));
     primitive!(engine, host, "pool", |stage, dice: &str| stage.pool(dice));
     primitive!(engine, host, "pool", |stage, count: i64, sides: i64| stage
         .pool(&format!("{}d({sides})", amount(count)?)));
-    primitive!(engine, host, "pool", |_, faces: Array| Ok(Pool::of(numbers(&faces)?, None)));
+    primitive!(engine, host, "pool", |stage, faces: Array| Ok(Pool::of(stage.numbers(&faces)?, None)));
 
-    primitive!(engine, host, "sum", |stage, pool: Pool| pool.sum(Pool::ANY, &mut stage.chance));
+    primitive!(engine, host, "sum", |stage, pool: Pool| pool.sum(Pool::ANY, &mut stage.chance).map(dynamic));
     primitive!(engine, host, "sum_within", |stage, pool: Pool, least: i64, most: i64| pool
-        .sum(within(least, most)?, &mut stage.chance));
+        .sum(within(least, most)?, &mut stage.chance)
+        .map(dynamic));
     primitive!(engine, host, "count", |stage, pool: Pool, faces: Dynamic| pool
-        .only(&face_set(&faces)?)
-        .count(Pool::ANY, &mut stage.chance));
+        .only(&stage.face_set(faces)?)
+        .count(Pool::ANY, &mut stage.chance)
+        .map(dynamic));
     primitive!(engine, host, "count_within", |stage, pool: Pool, faces: Dynamic, least: i64, most: i64| {
-        pool.only(&face_set(&faces)?).count(within(least, most)?, &mut stage.chance)
+        pool.only(&stage.face_set(faces)?).count(within(least, most)?, &mut stage.chance).map(dynamic)
     });
-    primitive!(engine, host, "len", |stage, pool: Pool| Ok(pool.len(&mut stage.chance)? as i64));
-    primitive!(engine, host, "nth", |stage, pool: Pool, rank: i64| pool.nth(rank, &mut stage.chance));
+    primitive!(engine, host, "len", |stage, pool: Pool| Ok(pool.len(i64::MAX, &mut stage.chance)? as i64));
+    primitive!(engine, host, "nth", |stage, pool: Pool, rank: i64| pool.nth(rank, &mut stage.chance).map(dynamic));
     primitive!(engine, host, "faces", |stage, pool: Pool| {
-        Limit::ListLength.allow(pool.len(&mut stage.chance)?)?;
-        Ok(pool.faces(&mut stage.chance)?.into_iter().map(Dynamic::from).collect::<Array>())
+        Limit::ListLength.allow(pool.len(i64::MAX, &mut stage.chance)?)?;
+        Ok(pool.faces(&mut stage.chance)?.into_iter().map(dynamic).collect::<Array>())
     });
-    primitive!(engine, host, "only", |_, pool: Pool, faces: Dynamic| small(pool.only(&face_set(&faces)?)));
-    primitive!(engine, host, "without", |_, pool: Pool, faces: Dynamic| small(
-        pool.only(&face_set(&faces)?.complement())
+    primitive!(engine, host, "only", |stage, pool: Pool, faces: Dynamic| small(pool.only(&stage.face_set(faces)?)));
+    primitive!(engine, host, "without", |stage, pool: Pool, faces: Dynamic| small(
+        pool.only(&stage.face_set(faces)?.complement())
     ));
     primitive!(engine, host, "+", |_, pool: Pool, other: Pool| small(pool.join(&other, 1)));
     primitive!(engine, host, "-", |_, pool: Pool, other: Pool| small(pool.join(&other, -1)));
     primitive!(engine, host, "reroll", |stage, pool: Pool, faces: Dynamic| {
-        let faces = face_set(&faces)?;
-        let count = pool.only(&faces).len(&mut stage.chance)?;
+        let faces = stage.face_set(faces)?;
+        let count = pool.only(&faces).len(i64::MAX, &mut stage.chance)?;
         stage.with_fresh_dice(pool.only(&faces.complement()), count)
     });
     for (name, end) in [("highest", End::Highest), ("lowest", End::Lowest)] {
         primitive!(engine, host, name, |stage, pool: Pool| pool
             .cut(Cut::Keep(end, 1), &mut stage.chance)?
-            .nth(0, &mut stage.chance));
+            .nth(0, &mut stage.chance)
+            .map(dynamic));
         primitive!(engine, host, name, |stage, pool: Pool, count: i64| small(
             pool.cut(Cut::Keep(end, amount(count)?), &mut stage.chance)?
         ));
@@ -55,7 +59,7 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
             pool.cut(Cut::Drop(end, amount(count)?), &mut stage.chance)?
         ));
         primitive!(engine, host, format!("reroll_{name}"), |stage, pool: Pool, count: i64| {
-            let count = pool.count((0, amount(count)? as i64), &mut stage.chance)? as usize;
+            let count = pool.len(amount(count)? as i64, &mut stage.chance)?;
             let kept = pool.cut(Cut::Drop(end, count), &mut stage.chance)?;
             stage.with_fresh_dice(kept, count)
         });
@@ -69,9 +73,9 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
     primitive!(engine, host, "mark", |stage, pool: Pool, kept: Dynamic| {
         if stage.logged(&pool).is_some() {
             let kept = if kept.is::<Pool>() {
-                kept.cast::<Pool>().faces(&mut stage.chance)?
+                kept.cast::<Pool>().decided_faces(&mut stage.chance)?
             } else {
-                numbers(&kept.try_cast::<Array>().unwrap_or_default())?
+                stage.numbers(&kept.try_cast::<Array>().unwrap_or_default())?
             };
             stage.logged(&pool).into_iter().for_each(|throw| throw.mark(&kept));
         }
@@ -80,14 +84,14 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
 }
 
 impl Stage {
-    fn roll(&mut self, dice: &str, label: &str) -> Result<i64> {
+    fn roll(&mut self, dice: &str, label: &str) -> Result<Number> {
         let dice = self.notation(dice)?;
         if dice.terms == 0 {
             // A flat number in a field of dice is no throw, and takes no faces.
-            return crate::chance::Roller::default().roll(&dice, &mut crate::chance::Random::seeded(0));
+            return Roller::default().roll(&dice, &mut Random::seeded(0)).map(Number::Known);
         }
         self.throw()?;
-        self.chance.total(&dice, label)
+        self.chance.roll(&dice, label)
     }
 
     fn pool(&mut self, dice: &str) -> Result<Pool> {
@@ -103,6 +107,18 @@ impl Stage {
         let fresh = self.pool(&format!("{count}{}", kept.die()?))?;
         self.logged(&fresh).into_iter().for_each(|throw| throw.label = "reroll".to_owned());
         small(fresh.join(&kept, 1))
+    }
+
+    fn numbers(&mut self, items: &[Dynamic]) -> Result<Vec<i64>> {
+        items.iter().map(|item| self.chance.decide(whole_number(item)?)).collect()
+    }
+
+    fn face_set(&mut self, mut faces: Dynamic) -> Result<FaceSet> {
+        self.decide_within(&mut faces)?;
+        match faces.as_array_ref() {
+            Ok(items) => items.iter().map(ends).collect(),
+            Err(_) => ends(&faces).map(|(low, high)| FaceSet::range(low, high)),
+        }
     }
 
     fn logged(&mut self, pool: &Pool) -> Option<&mut crate::chance::Throw> {
@@ -125,11 +141,8 @@ pub(super) fn within(least: i64, most: i64) -> Result<(i64, i64)> {
         .ok_or_else(|| Problem::invalid(format!("the lower bound, {least}, is above the upper one, {most}")))
 }
 
-pub(super) fn numbers(items: &[Dynamic]) -> Result<Vec<i64>> {
-    items
-        .iter()
-        .map(|item| item.as_int().map_err(|_| Problem::invalid("this list should hold only whole numbers")))
-        .collect()
+pub(super) fn whole_number(item: &Dynamic) -> Result<Number> {
+    number(item).ok_or_else(|| Problem::invalid("this list should hold only whole numbers"))
 }
 
 /// The ends of a number or an inclusive range.
@@ -145,12 +158,5 @@ pub(super) fn ends(value: &Dynamic) -> Result<(i64, i64)> {
                 .helped(format!("write `{}..={}` to include it", range.start, range.end)))
         }
         _ => Err(Problem::invalid("faces are given as a number, a range such as `5..=6`, or a list of those")),
-    }
-}
-
-fn face_set(faces: &Dynamic) -> Result<FaceSet> {
-    match faces.as_array_ref() {
-        Ok(items) => items.iter().map(ends).collect(),
-        Err(_) => ends(faces).map(|(low, high)| FaceSet::range(low, high)),
     }
 }

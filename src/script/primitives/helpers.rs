@@ -4,23 +4,28 @@ use std::rc::Rc;
 
 use rhai::{Array, Dynamic, Engine, FnPtr, Map};
 
-use super::dice::{numbers, within};
+use super::dice::{whole_number, within};
+use super::undecided::dynamic;
+use crate::chance::Number;
 use crate::script::Stage;
 use crate::script::sandbox::Host;
 use crate::syntax::dice::{Operator, Rounding};
 use crate::syntax::{Limit, Problem, Result, counted, listed};
 
+pub(super) const DIVISIONS: [(&str, Rounding); 3] =
+    [("divide_down", Rounding::Down), ("divide_up", Rounding::Up), ("divide_nearest", Rounding::Nearest)];
+
 pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
-    for (name, rounding) in
-        [("divide_down", Rounding::Down), ("divide_up", Rounding::Up), ("divide_nearest", Rounding::Nearest)]
-    {
+    for (name, rounding) in DIVISIONS {
         primitive!(engine, host, name, |_, dividend: i64, divisor: i64| rounding.divide(dividend, divisor));
     }
     primitive!(engine, host, "clamp", |_, value: i64, least: i64, most: i64| within(least, most)
         .map(|_| value.clamp(least, most)));
-    primitive!(engine, host, "sum", |_, items: Array| numbers(&items)?
-        .into_iter()
-        .try_fold(0, |sum, item| Operator::Add.apply(sum, item)));
+    primitive!(engine, host, "sum", |stage, items: Array| {
+        let add =
+            |sum, item| stage.chance.combine([sum, whole_number(item)?], |sum, item| Operator::Add.apply(sum, item));
+        items.iter().try_fold(Number::Known(0), add).map(dynamic)
+    });
     engine.register_fn("signed", |number: i64| format!("{number:+}"));
     engine.register_fn("counted", |count: i64, noun: &str| {
         usize::try_from(count).map_or_else(|_| format!("{count} {noun}s"), |count| counted(count, noun))

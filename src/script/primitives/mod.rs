@@ -15,6 +15,7 @@ mod handles;
 mod helpers;
 mod tables;
 mod talk;
+pub(super) mod undecided;
 
 use std::rc::Rc;
 
@@ -70,4 +71,5 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
     helpers::register(engine, host);
     tables::register(engine, host);
     talk::register(engine, host);
+    undecided::register(engine, host);
 }
