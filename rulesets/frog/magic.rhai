@@ -119,7 +119,7 @@ fn assign_dice(thrown, needs, offer) {
       left.remove(left.index_of(chosen[slot]));
     }
   }
-  thrown.mark(chosen.filter(|die| die > 0));
+  thrown.mark(if 0 in chosen { chosen.filter(|die| die > 0) } else { chosen });
   chosen
 }
 

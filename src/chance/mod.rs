@@ -118,10 +118,27 @@ impl Chance {
         }
     }
 
+    /// Grows whenever anything undecided is looked at.
+    pub fn uses(&self) -> u64 {
+        match self {
+            Self::Thrown(_) => 0,
+            Self::Enumerated(enumerator) => enumerator.uses,
+        }
+    }
+
+    /// The choices that lead to this branch, after the first `skipped`.
+    pub fn choices_after(&self, skipped: usize) -> impl Iterator<Item = i64> {
+        let path = if let Self::Enumerated(enumerator) = self { Some(&enumerator.path) } else { None };
+        path.into_iter().flat_map(move |path| path.taken(skipped))
+    }
+
     /// Only an enumerated source leaves dice, cards and numbers undecided.
     fn enumerator(&mut self) -> &mut Enumerator {
         match self {
-            Self::Enumerated(enumerator) => enumerator,
+            Self::Enumerated(enumerator) => {
+                enumerator.uses += 1;
+                enumerator
+            }
             Self::Thrown(_) => unreachable!("thrown dice and cards are always decided"),
         }
     }

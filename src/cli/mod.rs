@@ -19,7 +19,7 @@ use progress::Progress;
 pub fn main() -> ExitCode {
     let arguments = Arguments::read();
     // One large stack for the whole run spares each script from making its own.
-    let succeeded = crate::script::with_large_stack(|| run(&arguments));
+    let succeeded = crate::script::with_stack(false, || run(&arguments));
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 

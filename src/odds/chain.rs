@@ -124,6 +124,7 @@ impl<'query> Chain<'query> {
                 Err(problem) if is_patient && !matches!(problem.cause(), Cause::Cancelled) => {
                     self.is_patient[action] = false;
                     self.scripts.stage().assumed.truncate(assumed);
+                    self.scripts.stage().forget_calls();
                     enumerating(self.scripts, Enumerator::start_over);
                 }
                 step => break step?,

@@ -10,8 +10,8 @@ use crate::chance::Chance;
 use crate::chance::exact::{Budget, Enumerator, distribution_of};
 use crate::play::Action;
 use crate::rulebook::Value;
-use crate::script::{Expression, Reference, Scripts, with_large_stack};
-use crate::state::Draft;
+use crate::script::{Expression, Reference, Scripts, with_stack};
+use crate::state::World;
 use crate::syntax::dice::Notation;
 use crate::syntax::{Cause, Limit, Result};
 
@@ -28,17 +28,13 @@ pub(super) fn solve(query: &Query, scripts: &Scripts, mut budget: Budget) -> Res
         return convolve(notation, &mut budget).map_err(|problem| problem.at(&notation.span));
     }
     let mut stage = scripts.stage();
-    (stage.chance, stage.draft, stage.assumed) = (
-        Chance::Enumerated(Enumerator::new(budget)),
-        Draft { world: query.world.clone(), ..Draft::default() },
-        Vec::new(),
-    );
+    let before = stage.reset(Chance::Enumerated(Enumerator::new(budget)), query.world.clone());
     let player = stage.player.take();
     drop(stage);
-    let answer = with_large_stack(|| Solver::new(query, scripts).solve());
+    let answer = with_stack(query.is_shallow(), || Solver::new(query, scripts).solve());
     let mut stage = scripts.stage();
-    (stage.chance, stage.draft, stage.player) =
-        (Chance::Enumerated(Enumerator::new(Budget::new(0, None))), Draft::default(), player);
+    stage.reset(before, World::default());
+    stage.player = player;
     answer
 }
 

@@ -54,6 +54,12 @@ impl Query {
         if steps == 1 { 0 } else { self.actions.iter().take_while(is_new).count() % self.actions.len() }
     }
 
+    /// Whether its scripts need no more than a little stack.
+    fn is_shallow(&self) -> bool {
+        self.actions.iter().filter_map(Action::rules).all(|rules| rules.is_bundled)
+            && self.expressions().all(|expression| expression.is_shallow)
+    }
+
     pub fn odds(&self, scripts: &Scripts, effort: &Effort) -> Result<Answer> {
         let steps = u64::from(effort.seconds) * STEPS_IN_A_SECOND;
         match exact::solve(self, scripts, Budget::new(steps, effort.watcher.clone())) {

@@ -10,8 +10,8 @@ use super::{Answer, Effort, Method, Query, Repeat};
 use crate::chance::exact::Budget;
 use crate::chance::{Chance, Random, Roller, Thrower};
 use crate::rulebook::{Fields, Value};
-use crate::script::{Assumption, Scripts, with_large_stack};
-use crate::state::Draft;
+use crate::script::{Assumption, Scripts, with_stack};
+use crate::state::World;
 use crate::syntax::dice::Notation;
 use crate::syntax::{Cause, Limit, Problem, Result};
 
@@ -80,7 +80,7 @@ pub(super) fn simulate(query: &Query, samples: u64, scripts: &Scripts, effort: &
             }
         }
     };
-    let work = |scripts: &Scripts| with_large_stack(|| batches_in_turn(scripts));
+    let work = |scripts: &Scripts| with_stack(query.is_shallow(), || batches_in_turn(scripts));
     let threads =
         if effort.threads == 0 { std::thread::available_parallelism().map_or(1, usize::from) } else { effort.threads };
     let shares: Vec<Result<Sampler<'_>, (u64, Problem)>> = std::thread::scope(|scope| {
@@ -151,11 +151,7 @@ impl<'query> Sampler<'query> {
             return self.roll(notation, plays, random).map_err(|problem| problem.at(&notation.span));
         }
         let mut stage = scripts.stage();
-        (stage.chance, stage.draft, stage.assumed) = (
-            Chance::Thrown(Thrower::new(random)),
-            Draft { world: self.query.world.clone(), ..Draft::default() },
-            Vec::new(),
-        );
+        let before = stage.reset(Chance::Thrown(Thrower::new(random)), self.query.world.clone());
         let player = stage.player.take();
         drop(stage);
         let played = (0..plays).try_for_each(|_| match self.play(scripts) {
@@ -168,10 +164,12 @@ impl<'query> Sampler<'query> {
             Ok(()) => Ok(()),
         });
         let mut stage = scripts.stage();
-        (stage.draft, stage.player) = (Draft::default(), player);
+
         if batch == 0 {
             self.assumed = std::mem::take(&mut stage.assumed);
         }
+        stage.reset(before, World::default());
+        stage.player = player;
         played
     }
 

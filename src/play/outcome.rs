@@ -4,7 +4,7 @@ use super::Action;
 use crate::chance::{Chance, Throw, Thrower};
 use crate::rulebook::{Fields, Value};
 use crate::script::{Assumption, Said, Scripts};
-use crate::state::{Change, Draft, World};
+use crate::state::{Change, World};
 use crate::syntax::{Name, Result};
 
 /// What happened when a command was played.
@@ -34,9 +34,7 @@ impl Action {
     pub fn play(&self, scripts: &Scripts, world: &mut World, thrower: &mut Thrower) -> Result<(Outcome, Option<Name>)> {
         let mut stage = scripts.stage();
         thrower.log = Some(Vec::new());
-        stage.chance = Chance::Thrown(std::mem::replace(thrower, Thrower::new(thrower.random.clone())));
-        (stage.draft, stage.run, stage.assumed) =
-            (Draft { world: world.clone(), ..Draft::default() }, Default::default(), Vec::new());
+        stage.reset(Chance::Thrown(std::mem::replace(thrower, Thrower::new(thrower.random.clone()))), world.clone());
         drop(stage);
         let facts = self.perform(scripts);
         let mut stage = scripts.stage();

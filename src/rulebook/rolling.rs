@@ -159,8 +159,8 @@ impl Rolling<'_> {
     }
 
     fn cells(&mut self, table: &Table, rows: &[usize], column: Option<usize>) -> Result<Vec<String>> {
-        let mut cells = vec![Vec::new(); if column.is_some() { 1 } else { table.columns.len().max(1) }];
-        for &row in rows {
+        let mut cells = vec![String::new(); if column.is_some() { 1 } else { table.columns.len().max(1) }];
+        for (line, &row) in rows.iter().enumerate() {
             let wanted = table.rows[row]
                 .cells
                 .iter()
@@ -170,9 +170,11 @@ impl Rolling<'_> {
             if table.columns.is_empty() {
                 texts = vec![texts.join("|")];
             }
-            cells.iter_mut().zip(texts).for_each(|(cell, text)| cell.push(text.trim().to_owned()));
+            for (cell, text) in cells.iter_mut().zip(texts) {
+                cell.extend([if line == 0 { "" } else { "\n" }, text.trim()]);
+            }
         }
-        Ok(cells.into_iter().map(|lines| lines.join("\n")).collect())
+        Ok(cells)
     }
 
     fn text(&mut self, cell: &[Piece]) -> Result<String> {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use rhai::Position;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::narration::Narration;
 use crate::rulebook::{Definition, EntryId, Rulebook};
@@ -36,11 +36,13 @@ impl Generated {
         self.stretches.push((start, span, true));
     }
 
-    /// Copies `code` from the byte `from`, with `replacements` for ranges of its tokens. What a
+    /// Copies `code` from the byte `from`, with `replacements` for ranges of its tokens, which may be empty. What a
     /// word processor did to its quotes and dashes is undone.
     pub fn code(&mut self, code: &Code, mut from: usize, replacements: Vec<(Range<usize>, String)>) {
-        let bytes =
-            |tokens: Range<usize>| code.tokens[tokens.start].start as usize..code.tokens[tokens.end - 1].end as usize;
+        let bytes = |tokens: Range<usize>| {
+            let start = code.tokens[tokens.start].start as usize;
+            start..code.tokens[tokens].last().map_or(start, |last| last.end as usize)
+        };
         let mut edits: Vec<_> = replacements.into_iter().map(|(tokens, text)| (bytes(tokens), text)).collect();
         edits.extend(code.remarks.iter().map(|remark| (remark.start as usize..remark.end as usize, " ".to_owned())));
         for (index, token) in code.tokens.iter().enumerate() {
@@ -150,11 +152,18 @@ fn around(tokens: [usize; 2], texts: [&str; 2]) -> impl Iterator<Item = (Range<u
     tokens.into_iter().zip(texts).map(|(token, text)| (token..token + 1, text.to_owned()))
 }
 
+pub(super) struct Assembled<'rules> {
+    pub generated: Generated,
+    pub chains: Chains,
+    /// The words that follow a dot.
+    pub members: FxHashSet<&'rules str>,
+}
+
 /// With a `start`, only the functions that it needs, since compiling is most of a short run.
-pub(super) fn assemble(rules: &Rulebook, start: Option<&str>, narrated: bool) -> (Generated, Chains) {
+pub(super) fn assemble<'rules>(rules: &'rules Rulebook, start: Option<&str>, narrated: bool) -> Assembled<'rules> {
     let functions = start.into_iter().fold(by_name(rules), reachable);
     let narration = (!narrated).then(|| Narration::new(&functions));
-    let (mut generated, mut chains) = (Generated::default(), Vec::new());
+    let (mut generated, mut chains, mut members) = (Generated::default(), Vec::new(), FxHashSet::default());
     for (chain, (name, definitions)) in functions.into_iter().enumerate() {
         let has_entries = definitions.iter().any(|definition| definition.entry.is_some());
         let own_name = |level: usize| {
@@ -166,13 +175,20 @@ pub(super) fn assemble(rules: &Rulebook, start: Option<&str>, narrated: bool) ->
             let mut replacements = Vec::new();
             let mut calls_previous = false;
             for (index, word) in code.identifiers() {
-                if let Some(close) = narration.as_ref().and_then(|narration| narration.skippable(code, index)) {
+                if code.is_member(index) {
+                    members.insert(word);
+                } else if let Some(close) = narration.as_ref().and_then(|narration| narration.skippable(code, index)) {
                     replacements.push((index..close + 1, "()".to_owned()));
                 } else if let Some(commas) =
                     narration.as_ref().and_then(|narration| narration.quiet_prompt(code, index))
                 {
                     replacements.extend(around(commas, [",glimpsed__(glimpse__(),", "),"]));
-                } else if word == "previous" && code.is_call(index) && !code.is_member(index) && level > 0 {
+                } else if let Some(close) =
+                    narration.as_ref().and_then(|narration| narration.shortcut(name, code, index))
+                {
+                    replacements.push((index..index, "leave__(enter__() ?? ".to_owned()));
+                    replacements.push((close..close, ")".to_owned()));
+                } else if word == "previous" && code.is_call(index) && level > 0 {
                     calls_previous = true;
                     let direct = definitions[level - 1].entry.is_none();
                     replacements.push((
@@ -210,5 +226,5 @@ pub(super) fn assemble(rules: &Rulebook, start: Option<&str>, narrated: bool) ->
             definitions.iter().enumerate().map(|(level, definition)| (definition.entry, own_name(level))).collect(),
         );
     }
-    (generated, Rc::new(chains))
+    Assembled { generated, chains: Rc::new(chains), members }
 }

@@ -12,6 +12,9 @@ use crate::syntax::{Limit, Problem, Result, Span, Word};
 const MISPLACED: [(&str, &str); 2] =
     [("not", "write `!(…)`, or `!=`"), ("as", "put `as NAME` before `for` and `until`")];
 
+/// The most tokens in an expression that is shallow.
+const SHORT: usize = 24;
+
 #[derive(Clone)]
 pub struct Expression {
     pub span: Span,
@@ -19,6 +22,8 @@ pub struct Expression {
     pub references: Vec<Reference>,
     /// Whether the result depends on a sheet.
     pub reads_state: bool,
+    /// Whether it is too short to nest deeply, and has no function that could call itself.
+    pub is_shallow: bool,
     pub(super) context: Context,
     pub(super) generated: Arc<Generated>,
     /// The character that each reference would name, if it is not a fact.
@@ -99,6 +104,7 @@ impl Expression {
             span: text.clone(),
             references,
             reads_state,
+            is_shallow: code.tokens.len() <= SHORT && !code.has_closure(),
             context: context.clone(),
             generated: Arc::new(generated),
             sheets,

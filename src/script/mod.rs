@@ -5,10 +5,12 @@ mod convert;
 mod errors;
 mod expression;
 mod heap;
+mod host;
 mod lint;
 mod narration;
 mod primitives;
 mod sandbox;
+mod shortcuts;
 mod stack;
 mod stage;
 mod tokens;
@@ -19,13 +21,14 @@ use std::sync::Arc;
 
 pub use expression::{Expression, Reference};
 pub use heap::Metered;
-pub use stack::with_large_stack;
+pub use stack::with_stack;
 pub use stage::{Assumption, Call, Player, Question, Said, Stage};
 
 use crate::chance::Chance;
 use crate::rulebook::{Fields, Rulebook, Value};
 use crate::syntax::{MOST_PROBLEMS, Problem, Result};
-use sandbox::{Host, Program, Sandbox};
+use host::Host;
+use sandbox::{Program, Sandbox};
 
 /// Runs scripts on one thread. Nothing is set up or compiled until a script is needed.
 pub struct Scripts {

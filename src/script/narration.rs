@@ -19,6 +19,11 @@ const HARMLESS: &str = "abs all ceiling clamp contains count count_within counte
 /// Methods that change only the list or text that they are called on.
 const LOCAL: [&str; 8] = ["append", "insert", "pop", "push", "remove", "reverse", "sort", "truncate"];
 
+const THROWS: [&str; 6] = ["draw", "draws", "pick", "pool", "roll", "table"];
+
+/// The most tokens in a function that is not worth a shortcut.
+const SHORT: usize = 16;
+
 pub(super) fn is_harmless(function: &str) -> bool {
     HARMLESS.split(' ').any(|harmless| harmless == function)
 }
@@ -26,11 +31,21 @@ pub(super) fn is_harmless(function: &str) -> bool {
 pub(super) struct Narration<'rules> {
     /// Whether each function of the game, with all its overrides, leaves the state alone.
     quiet: FxHashMap<&'rules str, bool>,
+    /// The functions that may throw dice.
+    throwing: FxHashSet<&'rules str>,
+    /// The functions that take longer to run than to skip.
+    long: FxHashSet<&'rules str>,
 }
 
 impl<'rules> Narration<'rules> {
     pub fn new(functions: &ByName<'rules>) -> Self {
-        let mut narration = Self { quiet: functions.keys().map(|&name| (name, true)).collect() };
+        let length =
+            |name: &str| functions[name].iter().map(|definition| definition.function.body.tokens.len()).sum::<usize>();
+        let mut narration = Self {
+            quiet: functions.keys().map(|&name| (name, true)).collect(),
+            throwing: FxHashSet::default(),
+            long: functions.keys().copied().filter(|name| length(name) > SHORT).collect(),
+        };
         let mut callers: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
         let mut loud = Vec::new();
         for function in functions.values().flatten().map(|definition| &definition.function) {
@@ -42,6 +57,10 @@ impl<'rules> Narration<'rules> {
             if !narration.is_quiet(&function.body, 0..function.body.tokens.len(), true) {
                 loud.push(function.name.as_str());
             }
+        }
+        let mut throwing = THROWS.to_vec();
+        while let Some(name) = throwing.pop() {
+            throwing.extend(callers.get(name).into_iter().flatten().filter(|caller| narration.throwing.insert(caller)));
         }
         while let Some(name) = loud.pop() {
             narration.quiet.insert(name, false);
@@ -66,6 +85,15 @@ impl<'rules> Narration<'rules> {
             }
             _ => true,
         })
+    }
+
+    /// If the token starts a call that is worth a shortcut, the index of its closing bracket. Those are
+    /// in functions that may throw dice, since any other is itself skipped whole.
+    pub fn shortcut(&self, caller: &str, code: &Code, index: usize) -> Option<usize> {
+        let is_worthwhile =
+            code.is_call(index) && self.throwing.contains(caller) && self.long.contains(code.text(index));
+        let (close, _) = is_worthwhile.then(|| code.arguments(index + 1))??;
+        self.is_quiet(code, index + 2..close, false).then_some(close)
     }
 
     /// If the token starts an `ask` whose prompt changes nothing, the commas around the prompt.

@@ -1,119 +1,27 @@
-//! The Rhai engine, with every limit set. Rhai's own limits do not bound time or memory, and a
-//! script can swallow their errors, so the host keeps its own count and its own reason to stop.
+//! The Rhai engine, with every limit set, and the programs that it runs.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
 
 use rhai::packages::{
     ArithmeticPackage, BasicArrayPackage, BasicFnPackage, BasicIteratorPackage, BasicMapPackage, BasicMathPackage,
     BasicStringPackage, LogicPackage, MoreStringPackage, Package,
 };
-use rhai::{AST, Caches, Dynamic, Engine, EvalAltResult, EvalContext, Map, Module, OptimizationLevel, Position, Scope};
+use rhai::{AST, Caches, Dynamic, Engine, EvalContext, Map, Module, OptimizationLevel, Scope};
+use rustc_hash::FxHashMap;
 
-use super::assemble::{Chains, Generated, assemble};
+use super::assemble::{Assembled, Chains, Generated, assemble};
 use super::convert::{SheetHandle, untyped};
+use super::host::Host;
 use super::lint::Natives;
-use super::stack::{with_large_stack, with_stack};
+use super::stack::with_stack;
 use super::stage::Run;
-use super::{Call, Expression, Stage, errors, heap, primitives};
+use super::{Call, Expression, Stage, errors, primitives};
 use crate::chance::Chance;
-use crate::rulebook::{Fields, Rulebook, Value};
+use crate::rulebook::{Field, Fields, Rulebook, Value};
 use crate::syntax::rules::Function;
 use crate::syntax::{Limit, Problem, Result};
-
-pub(super) type Scripted<T> = Result<T, Box<EvalAltResult>>;
-
-/// How often the clock is read.
-const STEPS_BETWEEN_CHECKS: usize = 32;
-/// No few steps take this long. A longer gap is a player thinking, or a sleeping machine.
-const LONGEST_GAP: Duration = Duration::from_millis(20);
-
-pub(super) struct Host {
-    pub stage: RefCell<Stage>,
-    pub chains: RefCell<Chains>,
-    steps: Cell<usize>,
-    /// Why the script must stop. Once set, every further step fails.
-    stopped: RefCell<Option<Problem>>,
-    heap_at_start: Cell<isize>,
-    /// When the clock was last read, and the time used until then.
-    clock: Cell<Option<(Instant, Duration)>>,
-}
-
-impl Host {
-    pub fn new(stage: Stage) -> Self {
-        Self {
-            stage: RefCell::new(stage),
-            chains: RefCell::default(),
-            steps: Cell::new(0),
-            stopped: RefCell::new(None),
-            heap_at_start: Cell::new(0),
-            clock: Cell::new(None),
-        }
-    }
-
-    pub fn steps(&self) -> usize {
-        self.steps.get()
-    }
-
-    fn stop(&self, problem: Problem) -> Box<EvalAltResult> {
-        self.stopped.borrow_mut().get_or_insert(problem);
-        EvalAltResult::ErrorRuntime(Dynamic::UNIT, Position::NONE).into()
-    }
-
-    /// Runs a primitive. Tables of probabilities that it works out are not the script's memory.
-    #[inline]
-    pub fn with<T>(&self, primitive: impl FnOnce(&mut Stage) -> Result<T>) -> Scripted<T> {
-        let mut stage = self.stage.borrow_mut();
-        let (work, heap) = (stage.chance.work(), heap::in_use());
-        let result = primitive(&mut stage);
-        if stage.chance.work() > work + 1_000 {
-            self.heap_at_start.set(self.heap_at_start.get() + (heap::in_use() - heap).max(0));
-            self.skip_time();
-        }
-        result.map_err(|problem| self.stop(problem))
-    }
-
-    /// Leaves the time since the clock was last read out of the script's account.
-    pub fn skip_time(&self) {
-        self.clock.set(self.clock.get().map(|(_, used)| (Instant::now(), used)));
-    }
-
-    #[inline]
-    fn step(&self) -> Option<Dynamic> {
-        self.steps.set(self.steps.get() + 1);
-        let is_fine = heap::in_use() - self.heap_at_start.get() <= Limit::ScriptMemory.most() as isize
-            && self.stopped.borrow().is_none();
-        if is_fine && !self.steps.get().is_multiple_of(STEPS_BETWEEN_CHECKS) { None } else { self.check() }
-    }
-
-    #[cold]
-    fn check(&self) -> Option<Dynamic> {
-        let now = Instant::now();
-        let used = self.clock.get().map_or(Duration::ZERO, |(then, used)| used + (now - then).min(LONGEST_GAP));
-        self.clock.set(Some((now, used)));
-        let checked = (Limit::ScriptMemory.allow((heap::in_use() - self.heap_at_start.get()).max(0) as usize))
-            .and_then(|()| {
-                Limit::ScriptSteps.allow(self.steps.get()).map_err(|problem| problem.helped("a loop may never end"))
-            })
-            .and_then(|()| Limit::ScriptTime.allow(used.as_millis() as usize));
-        _ = checked.map_err(|problem| self.stop(problem));
-        self.stopped.borrow().is_some().then_some(Dynamic::UNIT)
-    }
-
-    /// Runs a script from a fresh count, and gives the host's reason over whatever Rhai reports.
-    fn run<T>(&self, generated: &Generated, is_bundled: bool, script: impl FnOnce() -> Scripted<T>) -> Result<T> {
-        self.steps.set(0);
-        self.clock.set(None);
-        self.heap_at_start.set(heap::in_use());
-        match (with_stack(is_bundled, script), self.stopped.take()) {
-            (Ok(result), None) => Ok(result),
-            (Ok(_), Some(problem)) => Err(problem),
-            (Err(error), own) => Err(errors::running(&error, own, generated)),
-        }
-    }
-}
 
 /// A game's functions, compiled.
 pub(super) struct Program {
@@ -124,11 +32,27 @@ pub(super) struct Program {
     generated: Generated,
     chains: Chains,
     functions: Rc<Module>,
+    fields: Rc<Module>,
     /// Kept from call to call, so that each function is looked up once. The second is for runs with
     /// undecided numbers.
     caches: [RefCell<Caches>; 2],
-    /// The last call and its `args`, which odds and sampling need again and again.
-    arguments: RefCell<(Weak<Call>, Dynamic)>,
+    /// What `args` is for each command's function, where the line gives nothing.
+    defaults: RefCell<FxHashMap<String, Map>>,
+}
+
+impl Program {
+    fn arguments(&self, call: &Call, stage: &Stage) -> Dynamic {
+        let (fields, mut defaults) = (&call.shape().fields, self.defaults.borrow_mut());
+        let default = |field: &Field| ((&*field.identifier).into(), stage.typed(&field.declared, &field.blank()));
+        let mut arguments = match defaults.get(&call.function) {
+            Some(defaults) => defaults.clone(),
+            None => defaults.entry(call.function.clone()).or_insert(fields.values().map(default).collect()).clone(),
+        };
+        for (index, _, field) in call.given.iter().filter_map(|given| fields.get_full(&given.name)) {
+            arguments.insert((&*field.identifier).into(), stage.typed(&field.declared, &call.arguments[index]));
+        }
+        arguments.into()
+    }
 }
 
 pub(super) struct Sandbox {
@@ -186,15 +110,15 @@ impl Sandbox {
         natives
     }
 
-    fn parse(&self, generated: &Generated) -> Result<AST> {
+    fn parse(&self, generated: &Generated, is_shallow: bool) -> Result<AST> {
         generated.check_size()?;
-        with_large_stack(|| self.engine.borrow().compile(&generated.text))
+        with_stack(is_shallow, || self.engine.borrow().compile(&generated.text))
             .map_err(|error| errors::compiling(error, generated))
     }
 
     pub fn compile(&self, rules: &Arc<Rulebook>, start: Option<&str>, narrated: bool) -> Result<Program> {
-        let (generated, chains) = assemble(rules, start, narrated);
-        let functions = AsRef::<Rc<Module>>::as_ref(&self.parse(&generated)?).clone();
+        let Assembled { generated, chains, members } = assemble(rules, start, narrated);
+        let functions = AsRef::<Rc<Module>>::as_ref(&self.parse(&generated, rules.is_bundled)?).clone();
         Ok(Program {
             rules: Arc::downgrade(rules),
             start: start.map(str::to_owned),
@@ -202,15 +126,16 @@ impl Sandbox {
             generated,
             chains,
             functions,
+            fields: primitives::fields::module(rules, &members, &self.host).into(),
             caches: [(); 2].map(|()| RefCell::new(Caches::new())),
-            arguments: RefCell::default(),
+            defaults: RefCell::default(),
         })
     }
 
     pub fn compile_alone(&self, function: &Function) -> Result<()> {
         let mut generated = Generated::default();
         generated.function("alone", function, "", Vec::new());
-        self.parse(&generated).map(drop)
+        self.parse(&generated, false).map(drop)
     }
 
     pub fn call(&self, program: &Program, call: &Arc<Call>) -> Result<Fields> {
@@ -219,16 +144,10 @@ impl Sandbox {
         if !stage.call.as_ref().is_some_and(|last| Arc::ptr_eq(last, call)) {
             (stage.context, stage.call) = (Some(call.context.clone()), Some(call.clone()));
         }
-        let mut cached = program.arguments.borrow_mut();
-        if !std::ptr::eq(cached.0.as_ptr(), &**call) {
-            let arguments = call
-                .shape()
-                .fields
-                .values()
-                .zip(&call.arguments)
-                .map(|(field, value)| ((&*field.identifier).into(), stage.typed(&field.declared, value)));
-            *cached = (Arc::downgrade(call), arguments.collect::<Map>().into());
+        if !program.narrated {
+            stage.shortcuts.get_mut().start(Arc::as_ptr(call) as usize);
         }
+        let mut arguments = program.arguments(call, &stage);
         let is_patient = matches!(&stage.chance, Chance::Enumerated(enumerator) if enumerator.is_patient);
         drop(stage);
         self.host.chains.replace(program.chains.clone());
@@ -244,8 +163,8 @@ impl Sandbox {
                         .lib
                         .push(self.undecided.get_or_init(|| primitives::undecided::module(&self.host).into()).clone());
                 }
-                global.lib.push(program.functions.clone());
-                let (mut who, mut arguments) = (Dynamic::from(SheetHandle(call.context.actor)), cached.1.clone());
+                global.lib.extend([program.fields.clone(), program.functions.clone()]);
+                let mut who = Dynamic::from(SheetHandle(call.context.actor));
                 let facts = EvalContext::new(&self.engine.borrow(), &mut global, &mut caches, &mut scope, None)
                     .call_fn_raw(&call.function, false, false, &mut [&mut who, &mut arguments])?;
                 self.host.with(|stage| {
@@ -290,7 +209,10 @@ impl Sandbox {
         {
             Some((_, tree)) => tree.clone(),
             None => {
-                let tree = Rc::new(self.parse(&expression.generated).map_err(|problem| problem.at(&expression.span))?);
+                let tree = Rc::new(
+                    self.parse(&expression.generated, expression.is_shallow)
+                        .map_err(|problem| problem.at(&expression.span))?,
+                );
                 compiled.retain(|(generated, _)| generated.strong_count() > 0);
                 compiled.push((Arc::downgrade(&expression.generated), tree.clone()));
                 tree
@@ -298,6 +220,7 @@ impl Sandbox {
         };
         let mut stage = self.host.stage.borrow_mut();
         (stage.context, stage.call, stage.run) = (Some(expression.context.clone()), None, Run::default());
+        stage.shortcuts.get_mut().stop();
         drop(stage);
         let mut scope = Scope::new();
         for (index, (value, sheet)) in values.iter().zip(&expression.sheets).enumerate() {
@@ -307,7 +230,7 @@ impl Sandbox {
                 sheet.map_or_else(|| untyped(value), |sheet| Dynamic::from(SheetHandle(sheet))),
             );
         }
-        let evaluated = self.host.run(&expression.generated, false, move || {
+        let evaluated = self.host.run(&expression.generated, expression.is_shallow, move || {
             // Only without its fast operators does Rhai look for ours, which refuse unlike values.
             let mut engine = self.engine.borrow_mut();
             let value = engine.set_fast_operators(false).eval_ast_with_scope(&mut scope, &tree);

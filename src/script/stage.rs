@@ -1,5 +1,6 @@
 //! The host's side of a running command: its state, its dice and what it has said and asked.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -7,9 +8,10 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Context;
+use super::shortcuts::Shortcuts;
 use crate::chance::{Chance, DeckInPlay, Throw, Undecided};
-use crate::rulebook::{EntryId, Rulebook, Shape, Type, Value};
-use crate::state::Draft;
+use crate::rulebook::{EntryId, Field, Rulebook, Shape, Type, Value};
+use crate::state::{Draft, World};
 use crate::syntax::dice::{self, Notation};
 use crate::syntax::rules::Role;
 use crate::syntax::{Limit, Name, Problem, Result, Span, Word};
@@ -92,6 +94,7 @@ pub struct Stage {
     pub run: Run,
     /// Each default that was taken. Where no log is kept, only a few for each parameter.
     pub assumed: Vec<Assumption>,
+    pub(super) shortcuts: RefCell<Shortcuts>,
     pub(super) context: Option<Context>,
     /// `None` while an expression is evaluated.
     pub(super) call: Option<Arc<Call>>,
@@ -124,10 +127,28 @@ impl Stage {
             player: None,
             run: Run::default(),
             assumed: Vec::new(),
+            shortcuts: RefCell::default(),
             context: None,
             call: None,
             notations: FxHashMap::default(),
         }
+    }
+
+    /// Clears the stage for a command or a query, and gives the source of chance that it had.
+    pub fn reset(&mut self, chance: Chance, world: World) -> Chance {
+        (self.draft, self.run, self.assumed) = (Draft { world, ..Draft::default() }, Run::default(), Vec::new());
+        self.forget_calls();
+        std::mem::replace(&mut self.chance, chance)
+    }
+
+    /// Makes each call run again, where an earlier one could have stood in for it.
+    pub fn forget_calls(&mut self) {
+        self.shortcuts = RefCell::default();
+    }
+
+    pub(super) fn read(&self, sheet: usize, field: (usize, &Field)) -> Value {
+        self.shortcuts.borrow_mut().read((sheet, field.0), &self.draft.writes);
+        self.draft.read(self.rules(), sheet, field)
     }
 
     pub(super) fn context(&self) -> &Context {
@@ -148,6 +169,10 @@ impl Stage {
     pub(super) fn throw(&mut self) -> Result<()> {
         self.call()?;
         self.run.has_thrown = true;
+        match self.chance {
+            Chance::Thrown(_) => self.shortcuts.get_mut().stop(),
+            Chance::Enumerated(_) => self.shortcuts.get_mut().disturb(),
+        }
         self.chance.begin_throw()
     }
 
@@ -181,7 +206,7 @@ impl Stage {
             if matches!(field.1.declared.item(), Type::Entry(kind) if include(*kind))
                 || matches!(field.1.declared.item(), Type::Record(_))
             {
-                collect_entries(rules, &field.1.declared, &self.draft.read(rules, sheet, field), &mut entries);
+                collect_entries(rules, &field.1.declared, &self.read(sheet, field), &mut entries);
             }
         }
         entries.retain(|entry| include(entry.kind));

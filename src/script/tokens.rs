@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::syntax::rules::{Code, TokenKind};
+use crate::syntax::rules::{Code, TokenKind, is_reserved_in_scripts};
 
 impl Code {
     pub(super) fn identifiers(&self) -> impl Iterator<Item = (usize, &str)> {
@@ -27,7 +27,7 @@ impl Code {
         !self.is_member(index)
             && !self.is_call(index)
             && !self.is(index + 1, ':')
-            && !crate::syntax::rules::is_reserved_in_scripts(self.text(index))
+            && !is_reserved_in_scripts(self.text(index))
             && self.text(index) != "_"
     }
 
@@ -94,6 +94,20 @@ impl Code {
             || self.text(before) == "return";
         let end = (bar + 1..).find(|&index| !self.is_identifier(index) && !self.is(index, ','))?;
         (self.is(bar, '|') && starts_value && self.is(end, '|')).then_some(bar + 1..end)
+    }
+
+    /// Whether a `|` is anywhere but between two values.
+    pub(super) fn has_closure(&self) -> bool {
+        let ends_value = |index: usize| match self.tokens.get(index).map(|token| token.kind) {
+            Some(TokenKind::Identifier) => !is_reserved_in_scripts(self.text(index)),
+            Some(TokenKind::Symbol(symbol)) => matches!(symbol, ')' | ']'),
+            other => other.is_some(),
+        };
+        (0..self.tokens.len()).filter(|&index| self.is(index, '|')).any(|index| {
+            let before = index.wrapping_sub(1);
+            let is_second = self.is(before, '|') && self.tokens[before].end == self.tokens[index].start;
+            !ends_value(before.wrapping_sub(usize::from(is_second)))
+        })
     }
 
     /// Every name that `let`, `const`, `for` or a closure introduces.

@@ -33,7 +33,9 @@ impl Name {
 
     pub fn key_of(text: &str) -> String {
         if text.is_ascii() {
-            text.chars().filter(counts).map(|character| character.to_ascii_lowercase()).collect()
+            let mut key = text.to_ascii_lowercase();
+            key.retain(|character| counts(&character));
+            key
         } else {
             // By way of upper case, so that ß meets SS and both sigmas meet.
             let upper = text.nfkc().filter(counts).flat_map(char::to_uppercase);
@@ -62,7 +64,8 @@ impl Name {
 
     /// How a script spells the name.
     pub fn identifier(&self) -> String {
-        self.written.replace(['\'', '’'], "").replace([' ', '-'], "_")
+        let kept = self.written.chars().filter(|character| !matches!(character, '\'' | '’'));
+        kept.map(|character| if matches!(character, ' ' | '-') { '_' } else { character }).collect()
     }
 
     /// How to type the name as one word.

@@ -13,6 +13,6 @@ mod odds;
 mod oracles;
 mod prompt;
 mod properties;
+mod replays;
 mod support;
 mod tables;
-mod undecided;

@@ -26,6 +26,8 @@ pub struct Enumerator {
     pub is_patient: bool,
     /// Whether a number is wanted only as an example, which is not worth a branch.
     pub is_glimpsing: bool,
+    /// How often undecided dice, cards and numbers have been looked at.
+    pub(in crate::chance) uses: u64,
     cases: Cases,
     /// This run's pools, as indexes into `laws`.
     pools: Vec<usize>,
@@ -64,6 +66,7 @@ impl Enumerator {
             budget,
             is_patient: false,
             is_glimpsing: false,
+            uses: 0,
             cases: Cases::default(),
             pools: Vec::new(),
             answered: Vec::new(),

@@ -18,6 +18,8 @@ pub struct Path {
     pub chance: f64,
     /// The chance of all the branches that were given up.
     pub left_out: f64,
+    /// Whether any of this run's choices has left something out.
+    has_cut_off: bool,
     /// Whether the error that ended this run only means that it was given up.
     pub abandoned: bool,
 }
@@ -32,6 +34,11 @@ impl Path {
         self.depth
     }
 
+    /// The answers that this run has taken, after the first `skipped`.
+    pub fn taken(&self, skipped: usize) -> impl Iterator<Item = i64> {
+        self.choices[skipped..self.depth].iter().map(|(options, taken)| options.outcomes[*taken].0)
+    }
+
     /// How many choices the next run replays.
     pub fn len(&self) -> usize {
         self.choices.len()
@@ -40,7 +47,7 @@ impl Path {
     /// The chance, from here, of an outcome that is too faint to follow. `cut_off` is what is being
     /// left out beside it.
     pub fn floor(&self, cut_off: f64) -> f64 {
-        if self.left_out > 0.0 || cut_off > 0.0 { NOT_WORTH_A_RUN / self.chance } else { 0.0 }
+        if self.has_cut_off || cut_off > 0.0 { NOT_WORTH_A_RUN / self.chance } else { 0.0 }
     }
 
     /// The next choice, if the last run made it already.
@@ -49,6 +56,7 @@ impl Path {
         let (answer, chance) = options.outcomes[*taken];
         self.depth += 1;
         self.chance *= chance;
+        self.has_cut_off |= options.left_out > 0.0;
         Some(answer)
     }
 
@@ -83,7 +91,7 @@ impl Path {
 
     /// Moves to the next branch; `false` when all have been run.
     pub fn advance(&mut self) -> bool {
-        (self.depth, self.chance, self.abandoned) = (0, 1.0, false);
+        (self.depth, self.chance, self.has_cut_off, self.abandoned) = (0, 1.0, false, false);
         while let Some((options, taken)) = self.choices.last_mut() {
             *taken += 1;
             if *taken < options.outcomes.len() {

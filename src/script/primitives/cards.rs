@@ -6,7 +6,7 @@ use crate::chance::{CardSet, Deck, DeckInPlay};
 use crate::rulebook::Value;
 use crate::script::Stage;
 use crate::script::convert::{CardHandle, DeckHandle};
-use crate::script::sandbox::Host;
+use crate::script::host::Host;
 use crate::syntax::{Problem, Result};
 
 pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
@@ -43,12 +43,13 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
 impl Stage {
     /// The deck as this command has left it so far, and its index among those in play.
     pub(in crate::script) fn deck(&mut self, DeckHandle(sheet, index): DeckHandle) -> Result<(usize, &DeckInPlay)> {
+        self.shortcuts.get_mut().disturb();
         let position =
             self.run.decks.iter().rposition(|(field, _)| *field == (sheet, index)).unwrap_or(self.run.decks.len());
         if position == self.run.decks.len() {
             let saved = self.draft.world[sheet]
                 .shape(self.rules())
-                .map(|shape| self.draft.read(self.rules(), sheet, (index, &shape.fields[index])));
+                .map(|shape| self.read(sheet, (index, &shape.fields[index])));
             let Some(Value::Deck(deck)) = saved else { return Err(Problem::invalid("this field holds no deck")) };
             self.run.decks.push(((sheet, index), DeckInPlay::new(deck)));
         }
@@ -66,14 +67,17 @@ impl Stage {
             .iter()
             .map(named)
             .try_fold(CardSet::default(), |all, cards| cards.map(|cards| all | cards))?;
+        self.shortcuts.get_mut().disturb();
         self.run.decks[deck].1.is_among(card, cards, &mut self.chance)
     }
 
     fn rank(&mut self, CardHandle(deck, card): CardHandle) -> Result<&'static str> {
+        self.shortcuts.get_mut().disturb();
         self.run.decks[deck].1.which(card, CardSet::ranks(), &mut self.chance)
     }
 
     fn suit(&mut self, CardHandle(deck, card): CardHandle) -> Result<&'static str> {
+        self.shortcuts.get_mut().disturb();
         self.run.decks[deck].1.which(card, CardSet::suits(), &mut self.chance)
     }
 

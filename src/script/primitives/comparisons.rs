@@ -9,7 +9,7 @@ use crate::chance::Pool;
 use crate::rulebook::EntryId;
 use crate::script::Stage;
 use crate::script::convert::{CardHandle, SheetHandle};
-use crate::script::sandbox::Host;
+use crate::script::host::Host;
 use crate::syntax::{Problem, Result};
 
 pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {

@@ -6,7 +6,7 @@ use rhai::{Array, Dynamic, Engine};
 use super::undecided::{dynamic, number};
 use crate::chance::{Cut, Number, Pool, Random, Roller};
 use crate::script::Stage;
-use crate::script::sandbox::Host;
+use crate::script::host::Host;
 use crate::syntax::dice::{End, FaceSet};
 use crate::syntax::{Limit, Problem, Result};
 

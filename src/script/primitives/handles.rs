@@ -9,7 +9,7 @@ use crate::chance::Pool;
 use crate::rulebook::{EntryId, Type, find};
 use crate::script::Stage;
 use crate::script::convert::{CardHandle, DeckHandle, SettingsHandle, SheetHandle};
-use crate::script::sandbox::Host;
+use crate::script::host::Host;
 use crate::state::Holder;
 use crate::syntax::rules::Role;
 use crate::syntax::{Name, Problem, Result};
@@ -30,11 +30,7 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
     engine.register_indexer_get(move |entry: &mut EntryId, name: &str| {
         entries.with(|stage| stage.entry_field(*entry, name))
     });
-    engine.register_indexer_get(move |_: &mut SettingsHandle, name: &str| {
-        settings.with(|stage| {
-            stage.rules().settings.field(name, "setting").map(|(_, field)| stage.typed(&field.declared, &field.blank()))
-        })
-    });
+    engine.register_indexer_get(move |_: &mut SettingsHandle, name: &str| settings.with(|stage| stage.setting(name)));
 
     primitive!(engine, host, "entries", |stage, kind: &str| {
         let (kind, _) = find(&stage.rules().kinds, kind, "kind")?;
@@ -56,7 +52,7 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
         let listed_on = |field: (usize, &crate::rulebook::Field)| {
             let name = stage.rules().entry(entry).name.shared();
             *field.1.declared.item() == Type::Entry(entry.kind)
-                && stage.draft.read(stage.rules(), sheet.0, field).items().contains(&crate::rulebook::Value::Text(name))
+                && stage.read(sheet.0, field).items().contains(&crate::rulebook::Value::Text(name))
         };
         let sheet = &stage.draft.world[sheet.0];
         Ok(sheet.holder == Holder::StandIn
@@ -118,11 +114,16 @@ fn next_definition(
 /// value, and would report a data race if a closure and its caller used the same cell.
 #[inline]
 fn variable(host: &Host, name: &str, context: &EvalContext<'_, '_, '_, '_, '_, '_>) -> Option<Dynamic> {
-    let scope = context.scope();
-    if let Some(value) = scope.get(name) {
-        return value
-            .is_shared()
-            .then(|| value.read_lock::<SheetHandle>().map(|handle| Dynamic::from(*handle).into_shared()))?;
+    if let Some(value) = context.scope().get(name) {
+        if !value.is_shared() {
+            return None;
+        }
+        let handle = value.read_lock::<SheetHandle>().map(|handle| Dynamic::from(*handle).into_shared());
+        if handle.is_none() {
+            // Through a captured variable, a call could change its caller.
+            host.stage.borrow().shortcuts.borrow_mut().disturb();
+        }
+        return handle;
     }
     let stage = host.stage.borrow();
     let value = match name {
@@ -149,11 +150,11 @@ impl Stage {
             .collect()
     }
 
-    fn get(&self, sheet: usize, name: &str) -> Result<Dynamic> {
+    pub(super) fn get(&self, sheet: usize, name: &str) -> Result<Dynamic> {
         let rules = self.rules();
         match (self.draft.world[sheet].shape(rules).and_then(|shape| shape.find(name)), name) {
             (Some((index, field)), _) if field.declared == Type::Deck => Ok(Dynamic::from(DeckHandle(sheet, index))),
-            (Some(field), _) => Ok(self.typed(&field.1.declared, &self.draft.read(rules, sheet, field))),
+            (Some(field), _) => Ok(self.typed(&field.1.declared, &self.read(sheet, field))),
             (None, "name") => Ok(self.sheet_name(sheet).as_str().into()),
             (None, "stand_in") => Ok((self.draft.world[sheet].holder == Holder::StandIn).into()),
             (None, _) => self.draft.field(rules, sheet, name).map(|_| Dynamic::UNIT),
@@ -161,7 +162,7 @@ impl Stage {
     }
 
     /// Rhai also writes a field back after any method call on it, so an unchanged value is no write.
-    fn set(&mut self, sheet: usize, name: &str, value: Dynamic) -> Result<()> {
+    pub(super) fn set(&mut self, sheet: usize, name: &str, value: Dynamic) -> Result<()> {
         let rules = self.context().rules.clone();
         let field = self.draft.world[sheet].shape(&rules).and_then(|shape| shape.find(name));
         if field.is_some_and(|(index, _)| {
@@ -177,10 +178,12 @@ impl Stage {
         if field.1.declared == Type::Deck {
             return Err(Problem::invalid("a deck changes only by `draw()` and `shuffle()`"));
         }
-        if self.call.is_none() && value != self.draft.read(&rules, sheet, field) {
+        if self.call.is_none() && value != self.read(sheet, field) {
             self.call()?;
         }
-        self.draft.write(&rules, sheet, field, value)
+        self.draft.write(&rules, sheet, field, value)?;
+        self.shortcuts.get_mut().wrote((sheet, field.0), &self.draft.writes);
+        Ok(())
     }
 
     fn rename(&mut self, sheet: usize, field: &str, name: &str) -> Result<()> {
@@ -189,11 +192,16 @@ impl Stage {
             return Err(Problem::invalid(format!("`{field}` cannot be changed here"))
                 .helped("only a creation can name its character"));
         }
+        self.shortcuts.get_mut().disturb();
         self.run.name = Some(Name::new(name));
         Ok(())
     }
 
-    fn entry_field(&self, id: EntryId, name: &str) -> Result<Dynamic> {
+    pub(super) fn setting(&self, name: &str) -> Result<Dynamic> {
+        self.rules().settings.field(name, "setting").map(|(_, field)| self.typed(&field.declared, &field.blank()))
+    }
+
+    pub(super) fn entry_field(&self, id: EntryId, name: &str) -> Result<Dynamic> {
         let (shape, entry) = (&self.rules().kinds[id.kind], self.rules().entry(id));
         match shape.find(name) {
             Some((index, field)) => Ok(self.typed(&field.declared, &entry.values[index])),

@@ -8,7 +8,7 @@ use super::dice::{whole_number, within};
 use super::undecided::dynamic;
 use crate::chance::Number;
 use crate::script::Stage;
-use crate::script::sandbox::Host;
+use crate::script::host::Host;
 use crate::syntax::dice::{Operator, Rounding};
 use crate::syntax::{Limit, Problem, Result, counted, listed};
 

@@ -11,6 +11,7 @@ macro_rules! primitive {
 mod cards;
 mod comparisons;
 mod dice;
+pub(super) mod fields;
 mod handles;
 mod helpers;
 mod tables;
@@ -21,7 +22,7 @@ use std::rc::Rc;
 
 use rhai::Engine;
 
-use super::sandbox::Host;
+use super::host::Host;
 
 /// The variables that every function can see.
 pub(super) const GLOBALS: [&str; 4] = ["who", "scene", "party", "settings"];
@@ -71,5 +72,6 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
     helpers::register(engine, host);
     tables::register(engine, host);
     talk::register(engine, host);
+    super::shortcuts::register(engine, host);
     undecided::register(engine, host);
 }

@@ -5,7 +5,7 @@ use rhai::{Array, Dynamic, Engine, Map};
 use super::dice::amount;
 use crate::rulebook::{Table, TableRoll, Value, flipped};
 use crate::script::Stage;
-use crate::script::sandbox::Host;
+use crate::script::host::Host;
 use crate::syntax::{Problem, Result, counted, parse_integer};
 
 pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {

@@ -6,7 +6,7 @@ use rhai::{Array, Dynamic, Engine};
 
 use super::dice::ends;
 use crate::rulebook::Value;
-use crate::script::sandbox::Host;
+use crate::script::host::Host;
 use crate::script::{Assumption, Question, Stage};
 use crate::syntax::{Cause, Limit, Name, Problem, Result, listed};
 
@@ -29,11 +29,9 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
     });
     primitive!(engine, host, "given", |stage, name: &str| {
         let call = stage.call()?;
-        let on_sheet = stage
-            .draft
-            .field(stage.rules(), call.context.actor, name)
-            .ok()
-            .filter(|_| call.role == crate::syntax::rules::Role::Creation);
+        let sheet = stage.draft.world[call.context.actor].shape(stage.rules());
+        let on_sheet =
+            sheet.filter(|_| call.role == crate::syntax::rules::Role::Creation).and_then(|sheet| sheet.find(name));
         let (_, field) = on_sheet.map_or_else(|| call.shape().field(name, "parameter"), Ok)?;
         Ok(call.place_of(&field.name).is_some())
     });
@@ -75,6 +73,7 @@ impl Stage {
             values.len() - 1
         });
         let turn = if field.declared.is_list() {
+            self.shortcuts.get_mut().disturb();
             self.run.asked.iter().filter(|&&asked| asked == parameter).count()
         } else {
             0
