@@ -153,10 +153,9 @@ fn spell_from(arcanum, dice, needs, words) {
 fn magnitude_in_words(magnitude, source, args) {
   let row = lookup("magnitude", magnitude);
   let by_size = `up to a ${row.size}`;
+  if source.magnitude == "size" || args.size != () { return by_size; }
   let by_area = `${counted(row.lengths, "frog-length")} (${row.centimetres} cm) across`;
-  if source.magnitude == "size" || args.size != () { by_size }
-  else if source.magnitude == "area" || args.area != () { by_area }
-  else { `${by_size}, or ${by_area}` }
+  if source.magnitude == "area" || args.area != () { by_area } else { `${by_size}, or ${by_area}` }
 }
 
 // Reads a spell's parameters out.

@@ -97,6 +97,10 @@ impl<'query> Remembered<'query> {
         sums: &Sums,
         steps: usize,
     ) -> Result<Value> {
+        let moment = Moment { facts: chain.facts_at(facts), sums, steps };
+        if self.expression.is_one_name() {
+            return chain.reader.evaluate(self.expression, &moment, scripts);
+        }
         let only = |uses: bool, part: usize| if uses { part } else { 0 };
         let key = (
             only(self.expression.reads_state, state),
@@ -110,9 +114,8 @@ impl<'query> Remembered<'query> {
         if self.expression.reads_state {
             chain.enter(state);
         }
-        let value =
-            chain.reader.evaluate(self.expression, &Moment { facts: chain.facts_at(facts), sums, steps }, scripts)?;
-        chain.spend(10 + value.weight() + if self.expression.is_one_name() { 0 } else { scripts.steps() })?;
+        let value = chain.reader.evaluate(self.expression, &moment, scripts)?;
+        chain.spend(10 + value.weight() + scripts.steps())?;
         if Budget::hold(self.values.len()).is_err() {
             self.values.clear();
         }
@@ -244,9 +247,10 @@ impl<'query> Solver<'query> {
         if self.measures.is_empty() {
             return self.tallies.count_facts(self.query, &Moment { facts, sums, steps }, chance);
         }
-        self.measures.iter_mut().try_for_each(|measure| {
+        self.measures.iter_mut().enumerate().try_for_each(|(index, measure)| {
             let value = measure.value(&self.chain, self.scripts, outcome, sums, steps)?;
-            self.tallies.count(measure.expression.span.text(), value, chance)
+            self.chain.spend(value.weight() / 8)?;
+            self.tallies.count_measure(index, value, chance)
         })
     }
 

@@ -35,6 +35,7 @@ pub(super) struct Reader<'query> {
     summed: Vec<&'query Word>,
     /// Every fact that some play has given. One that a play lacks is nothing there, not a mistake.
     pub seen: BTreeSet<Arc<str>>,
+    needed: FxHashMap<Arc<str>, bool>,
 }
 
 fn fact<'facts>(facts: &'facts Fields, name: &Name) -> Option<&'facts Value> {
@@ -73,7 +74,7 @@ impl<'query> Reader<'query> {
                 summed.push(word);
             }
         }
-        Self { query, summed, seen: BTreeSet::new() }
+        Self { query, summed, seen: BTreeSet::new(), needed: FxHashMap::default() }
     }
 
     pub fn see(&mut self, facts: &Fields) {
@@ -83,13 +84,13 @@ impl<'query> Reader<'query> {
     }
 
     /// Drops the facts that no expression needs, so that plays which differ only in those merge.
-    pub fn narrow(&self, facts: &mut Fields) {
+    pub fn narrow(&mut self, facts: &mut Fields) {
         let references = || self.query.expressions().flat_map(|expression| &expression.references);
         let is_needed = |name: &str| {
             references().any(|reference| matches!(reference, Reference::Name(word) | Reference::Sum(word) if word.name.matches(name)))
         };
         if !self.query.measures.is_empty() {
-            facts.retain(|name, _| is_needed(name));
+            facts.retain(|name, _| *self.needed.entry(name.clone()).or_insert_with(|| is_needed(name)));
         }
     }
 
@@ -138,6 +139,9 @@ impl<'query> Reader<'query> {
                 }
             }
         };
+        if expression.is_one_name() {
+            return Ok(value(&expression.references[0]));
+        }
         // A misspelt name explains more than whatever went wrong because of it.
         scripts
             .evaluate(expression, &expression.references.iter().map(value).collect::<SmallVec<[Value; 4]>>())
@@ -195,6 +199,11 @@ impl Tallies {
             .weights
             .get_index_of(name)
             .unwrap_or_else(|| self.weights.insert_full(name.into(), FxHashMap::default()).0);
+        self.count_measure(index, value, weight)
+    }
+
+    /// The same for one of the query's expressions, by its index.
+    pub fn count_measure(&mut self, index: usize, value: Value, weight: f64) -> Result<()> {
         let (weights, size) = (&mut self.weights[index], value.weight());
         *weights.entry(value).or_insert_with(|| {
             self.size += size;

@@ -229,8 +229,8 @@ impl<'query> Sampler<'query> {
                 if self.query.measures.is_empty() {
                     return self.tallies.count_facts(self.query, &moment, 1.0);
                 }
-                return self.query.measures.iter().try_for_each(|measure| {
-                    self.tallies.count(measure.span.text(), self.reader.evaluate(measure, &moment, scripts)?, 1.0)
+                return self.query.measures.iter().enumerate().try_for_each(|(index, measure)| {
+                    self.tallies.count_measure(index, self.reader.evaluate(measure, &moment, scripts)?, 1.0)
                 });
             }
         }

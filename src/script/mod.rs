@@ -97,10 +97,7 @@ impl Scripts {
 
     /// Evaluates an expression against the stage's state, with a value for each of its references.
     pub fn evaluate(&self, expression: &Expression, values: &[Value]) -> Result<Value> {
-        match values {
-            [value] if expression.is_one_name() => Ok(value.clone()),
-            _ => self.sandbox().evaluate(expression, values),
-        }
+        self.sandbox().evaluate(expression, values)
     }
 }
 

@@ -22,7 +22,7 @@ const LOCAL: [&str; 8] = ["append", "insert", "pop", "push", "remove", "reverse"
 const THROWS: [&str; 6] = ["draw", "draws", "pick", "pool", "roll", "table"];
 
 /// The most tokens in a function that is not worth a shortcut.
-const SHORT: usize = 16;
+const SHORT: usize = 8;
 
 pub(super) fn is_harmless(function: &str) -> bool {
     HARMLESS.split(' ').any(|harmless| harmless == function)

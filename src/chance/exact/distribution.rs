@@ -113,7 +113,8 @@ impl Distribution {
         let (Some(left), Some(right)) = (self.strip(), other.strip()) else {
             return self.combine(other, budget, |left, right| Operator::Add.apply(left, right));
         };
-        let mut sum = left.convolve(&right, budget)?;
+        let mut sum = Strip::default();
+        sum.add_sum(&left, &right, budget)?;
         let left_out = either(self.left_out, other.left_out);
         // Smaller chances than the first floor would underflow when multiplied, which is very slow.
         // Past a cut-off explosion, the far tail is incomplete anyway.

@@ -8,13 +8,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cases::{Cases, Number, Split, Undecided};
-use super::fold::{Answers, Asked, Joint, fold};
+use super::fold::{Answers, Asked, Joint, add_independent, fold};
 use super::law::Law;
 use super::path::Path;
 use super::strip::Strip;
 use super::{Budget, Distribution, distribution_of};
 use crate::chance::Pool;
-use crate::chance::arithmetic::checked;
 use crate::chance::pool::{Question, pool_terms};
 use crate::syntax::Result;
 use crate::syntax::dice::Notation;
@@ -335,21 +334,4 @@ fn last_answer(
     let options = Distribution::new(outcomes, 0.0);
     // An answer can be too unlikely for the joint to hold at all.
     Ok(if options.outcomes.is_empty() { options.less(1.0) } else { options.given() })
-}
-
-fn add_independent(left: &Joint, right: &Joint, budget: &mut Budget) -> Result<Joint> {
-    let mut sum = Joint::default();
-    for (left_answers, left_strip) in left {
-        for (right_answers, right_strip) in right {
-            let answers = left_answers
-                .iter()
-                .zip(right_answers)
-                .map(|(left, right)| checked(left.checked_add(*right)))
-                .collect::<Result<_>>()?;
-            budget.spend(1 + (left_strip.chances.len() + right_strip.chances.len()) / 8)?;
-            sum.entry(answers).or_default().add(&left_strip.convolve(right_strip, budget)?, 0, 1.0)?;
-        }
-        Budget::hold(sum.len())?;
-    }
-    Ok(sum)
 }

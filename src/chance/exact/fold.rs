@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Budget;
 use super::distribution::binomial;
-use super::law::{Law, size};
+use super::law::{Hand, Law, size};
 use super::strip::Strip;
 use crate::chance::arithmetic::checked;
 use crate::chance::pool::{Measure, View};
@@ -22,6 +22,9 @@ pub type Answers = SmallVec<[i64; 6]>;
 /// For each set of answers to all but the last question, the chances of the last one's answers.
 pub(super) type Joint = FxHashMap<Answers, Strip>;
 
+type State = SmallVec<[i64; 10]>;
+type States = FxHashMap<State, Strip>;
+
 /// Where a state keeps its numbers: the answers so far to all but the last question, the dice left
 /// of each kind, then for each view that is cut by rank the dice still to skip and still to take.
 struct Layout<'asked> {
@@ -34,7 +37,9 @@ struct Layout<'asked> {
 
 /// Memory that each step leaves for the next.
 struct Spare {
-    states: Joint,
+    states: States,
+    /// The answers of the states in which no die matters any more.
+    joint: Joint,
     chances: Vec<f64>,
 }
 
@@ -46,6 +51,42 @@ struct Strand<'asked> {
 }
 
 pub(super) fn fold(law: &Law, asked: &[Asked], budget: &mut Budget) -> Result<Joint> {
+    if let [(first, _), _, ..] = &law.hands[..]
+        && asked.iter().flatten().all(|(_, view)| view.cuts.is_empty())
+    {
+        // Where no ranks tie the dice together, those that every hand has are folded only once.
+        let is_common = |dice: &(usize, usize)| law.hands.iter().all(|(hand, _)| hand.contains(dice));
+        let common: Hand = first.iter().copied().filter(is_common).collect();
+        if !common.is_empty() {
+            let rest = |(hand, chance): &(Hand, f64)| {
+                (hand.iter().copied().filter(|dice| !common.contains(dice)).collect(), *chance)
+            };
+            let varying = fold_hands(law, &law.hands.iter().map(rest).collect::<Vec<_>>(), asked, budget)?;
+            return add_independent(&fold_hands(law, &[(common, 1.0)], asked, budget)?, &varying, budget);
+        }
+    }
+    fold_hands(law, &law.hands, asked, budget)
+}
+
+/// The answers of two sets of dice together.
+pub(super) fn add_independent(left: &Joint, right: &Joint, budget: &mut Budget) -> Result<Joint> {
+    let mut sum = Joint::default();
+    for (left_answers, left_strip) in left {
+        for (right_answers, right_strip) in right {
+            let answers = left_answers
+                .iter()
+                .zip(right_answers)
+                .map(|(left, right)| checked(left.checked_add(*right)))
+                .collect::<Result<_>>()?;
+            budget.spend(1 + (left_strip.chances.len() + right_strip.chances.len()) / 8)?;
+            sum.entry(answers).or_default().add_sum(left_strip, right_strip, budget)?;
+        }
+        Budget::hold(sum.len())?;
+    }
+    Ok(sum)
+}
+
+fn fold_hands(law: &Law, hands: &[(Hand, f64)], asked: &[Asked], budget: &mut Budget) -> Result<Joint> {
     let last_question = asked.len() - 1;
     let kinds = last_question..last_question + law.kinds.len();
     let mut width = kinds.end;
@@ -63,10 +104,10 @@ pub(super) fn fold(law: &Law, asked: &[Asked], budget: &mut Budget) -> Result<Jo
     }
     let layout =
         Layout { last_question, kinds, can_finish: strands.iter().all(|strand| strand.window.is_some()), strands };
-    budget.spend(law.hands.len() * width)?;
-    let mut states = Joint::with_capacity_and_hasher(7, Default::default());
-    for (hand, chance) in &law.hands {
-        let mut state = Answers::from_elem(0, width);
+    budget.spend(hands.len() * width)?;
+    let mut states = States::with_capacity_and_hasher(7, Default::default());
+    for (hand, chance) in hands {
+        let mut state = State::from_elem(0, width);
         hand.iter().for_each(|&(kind, count)| state[layout.kinds.start + kind] = count as i64);
         for (strand, window) in layout.strands.iter().filter_map(|strand| Some((strand, strand.window?))) {
             let ranks = strand.view.ranks(size(hand));
@@ -75,19 +116,24 @@ pub(super) fn fold(law: &Law, asked: &[Asked], budget: &mut Budget) -> Result<Jo
         }
         states.entry(state).or_default().add(&Strip::single(0, *chance), 0, 1.0)?;
     }
-    let mut spare = Spare { states: Joint::with_capacity_and_hasher(7, Default::default()), chances: Vec::new() };
-    for step in steps(law, &layout) {
+    let mut spare = Spare {
+        states: States::with_capacity_and_hasher(7, Default::default()),
+        joint: Joint::default(),
+        chances: Vec::new(),
+    };
+    let mut is_held = SmallVec::<[bool; 8]>::from_elem(false, law.kinds.len());
+    hands.iter().flat_map(|(hand, _)| hand).for_each(|&(kind, _)| is_held[kind] = true);
+    for step in steps(law, &layout).into_iter().filter(|(kind, ..)| is_held[*kind]) {
         states = layout.place(states, &step, &mut spare, budget)?;
     }
-    if last_question == 0 && states.len() == 1 {
-        return Ok(states.into_values().map(|strip| (Answers::new(), strip)).collect());
-    }
-    let mut joint = Joint::default();
     for (state, strip) in states {
         budget.spend(10 + strip.chances.len())?;
-        joint.entry(state[..last_question].into()).or_default().add(&strip, 0, 1.0)?;
+        match spare.joint.entry(state[..last_question].into()) {
+            Entry::Occupied(mut other) => other.get_mut().add(&strip, 0, 1.0)?,
+            Entry::Vacant(place) => drop(place.insert(strip)),
+        }
     }
-    Ok(joint)
+    Ok(spare.joint)
 }
 
 /// For each run of faces that score alike, and each kind that has them: the scores, and the chance
@@ -125,11 +171,11 @@ impl Layout<'_> {
     /// Branches each state on how many of its dice of one kind show the next faces.
     fn place(
         &self,
-        mut states: Joint,
+        mut states: States,
         (kind, scores, share): &(usize, Answers, f64),
         spare: &mut Spare,
         budget: &mut Budget,
-    ) -> Result<Joint> {
+    ) -> Result<States> {
         let left_at = self.kinds.start + kind;
         let mut next = std::mem::take(&mut spare.states);
         let (chances, mut cells) = (&mut spare.chances, 0);
@@ -137,12 +183,15 @@ impl Layout<'_> {
             binomial(state[left_at] as usize, *share, chances);
             let mut transitions = 1;
             for (count, &chance) in chances.iter().enumerate().skip(1).filter(|(_, chance)| **chance > 0.0) {
-                let mut after = Answers::from_slice(&state);
+                let mut after = State::from_slice(&state);
                 after[left_at] -= count as i64;
                 let (shift, finished) = self.score(&mut after, count as i64, scores)?;
-                // Once every window is full, any greater count comes to the same state.
-                let chance = if finished { chances[count..].iter().sum() } else { chance };
-                let target = next.entry(after).or_default();
+                // Once no die matters, any greater count comes to the same state.
+                let (target, chance) = if finished {
+                    (spare.joint.entry(after[..self.last_question].into()).or_default(), chances[count..].iter().sum())
+                } else {
+                    (next.entry(after).or_default(), chance)
+                };
                 let before = target.chances.capacity();
                 target.add(&strip, shift, chance)?;
                 cells += target.chances.capacity() - before;
@@ -152,7 +201,7 @@ impl Layout<'_> {
                 }
             }
             budget.spend(1 + chances.len() / 10 + transitions * (1 + state.len() / 8 + strip.chances.len() / 150))?;
-            Budget::hold(next.len().max((cells + next.len() * state.len()) / 30))?;
+            Budget::hold((next.len() + spare.joint.len()).max((cells + next.len() * state.len()) / 30))?;
             // With no die on these faces the state is as it was, and its strip moves over whole.
             cells += strip.chances.len();
             match next.entry(state) {
@@ -184,9 +233,6 @@ impl Layout<'_> {
             let answer = if strand.question == self.last_question { &mut shift } else { &mut state[strand.question] };
             *answer = checked(taken.checked_mul(score).and_then(|gain| answer.checked_add(gain)))?;
         }
-        if finished {
-            state[self.kinds.clone()].fill(0);
-        }
-        Ok((shift, finished))
+        Ok((shift, finished || state[self.kinds.clone()].iter().all(|left| *left == 0)))
     }
 }

@@ -25,48 +25,47 @@ impl Strip {
             .map(|(index, &chance)| (self.first + index as i64, chance))
     }
 
-    /// Adds `other`, moved up by `shift` and scaled by `weight`.
-    pub fn add(&mut self, other: &Self, shift: i64, weight: f64) -> Result<()> {
-        let first = checked(
-            other.first.checked_add(shift).filter(|first| first.checked_add(other.chances.len() as i64).is_some()),
-        )?;
+    /// The chances of `length` numbers from `first`, which the strip grows to hold.
+    fn room(&mut self, first: Option<i64>, length: usize) -> Result<&mut [f64]> {
+        let first = checked(first.filter(|first| first.checked_add(length as i64).is_some()))?;
         if self.chances.is_empty() {
             // A small strip will most likely grow, and a little room spares moving it.
-            self.chances.reserve(other.chances.len().max(16));
-            self.chances.extend(other.chances.iter().map(|chance| chance * weight));
+            self.chances.reserve(length.max(16));
             self.first = first;
-            return Ok(());
         }
         let apart = self.first.abs_diff(first) as usize;
         Budget::hold(apart)?;
         if first < self.first {
-            let length = self.chances.len();
-            self.chances.resize(length + apart, 0.0);
-            self.chances.copy_within(..length, apart);
+            let held = self.chances.len();
+            self.chances.resize(held + apart, 0.0);
+            self.chances.copy_within(..held, apart);
             self.chances[..apart].fill(0.0);
             self.first = first;
         }
         let start = (first - self.first) as usize;
-        if self.chances.len() < start + other.chances.len() {
-            self.chances.resize(start + other.chances.len(), 0.0);
+        if self.chances.len() < start + length {
+            self.chances.resize(start + length, 0.0);
         }
-        add_scaled(&mut self.chances[start..], &other.chances, weight);
+        Ok(&mut self.chances[start..])
+    }
+
+    /// Adds `other`, moved up by `shift` and scaled by `weight`.
+    pub fn add(&mut self, other: &Self, shift: i64, weight: f64) -> Result<()> {
+        add_scaled(self.room(other.first.checked_add(shift), other.chances.len())?, &other.chances, weight);
         Ok(())
     }
 
-    /// The strip of the sum.
-    pub fn convolve(&self, other: &Self, budget: &mut Budget) -> Result<Self> {
-        let (short, long) = if self.chances.len() < other.chances.len() { (self, other) } else { (other, self) };
+    /// Adds the strip of the sum of two others.
+    pub fn add_sum(&mut self, left: &Self, right: &Self, budget: &mut Budget) -> Result<()> {
+        let (short, long) = if left.chances.len() < right.chances.len() { (left, right) } else { (right, left) };
         let length = (short.chances.len() + long.chances.len()).saturating_sub(1);
         Budget::hold(length)?;
         budget.spend(1 + length / 20 + short.chances.len() * long.chances.len() / PRODUCTS_IN_A_STEP)?;
-        let first =
-            checked(self.first.checked_add(other.first).filter(|first| first.checked_add(length as i64).is_some()))?;
-        let mut chances = vec![0.0; length];
+        let chances = self.room(left.first.checked_add(right.first), length)?;
         for (start, &weight) in short.chances.iter().enumerate().filter(|(_, weight)| **weight > 0.0) {
             add_scaled(&mut chances[start..], &long.chances, weight);
         }
-        Ok(Self { first, chances })
+        Ok(())
     }
 
     /// Cuts off the ends that are less likely than `floor`, and gives what they came to.

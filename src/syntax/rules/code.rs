@@ -83,7 +83,7 @@ impl Code {
                 Rule::digits => TokenKind::Number,
                 Rule::code_string => TokenKind::Text,
                 Rule::remark => TokenKind::Remark,
-                Rule::block | Rule::nesting_limit | Rule::EOI => continue,
+                Rule::block | Rule::wording | Rule::nesting_limit | Rule::EOI => continue,
                 _ => TokenKind::Symbol(pair.as_str().chars().next().unwrap_or_default()),
             };
             let span = pair.as_span();
