@@ -69,7 +69,7 @@ impl Archive {
             branch: Some(Position { saved: 0, stand_in: 0 }),
             steps: self.undo.into_iter().chain(self.redo).collect(),
             stand_in_steps: Vec::new(),
-            entries: self.journal,
+            entries: self.journal.into_iter().map(Into::into).collect(),
             clears_journal,
             matters: true,
         }

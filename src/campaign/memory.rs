@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
+use super::records::Written;
 use super::store::{Commit, Store, Update};
 use super::{Entry, STEPS_IN_MEMORY, Saving, Step};
-use crate::rulebook::Value;
 use crate::syntax::Result;
 
 /// Roughly the bytes that the journal may take.
@@ -15,19 +15,12 @@ const JOURNAL_BYTES: usize = 1 << 20;
 pub struct Memory {
     steps: VecDeque<Step>,
     forgotten_steps: i64,
-    /// Each with its size.
-    journal: VecDeque<(Entry, usize)>,
+    journal: VecDeque<Written>,
     journal_bytes: usize,
 }
 
-fn size(entry: &Entry) -> usize {
-    let of_results = entry.results.iter().map(|result| &result.0).map(|outcome| {
-        let values = outcome.facts.values().chain(outcome.changes.iter().flat_map(|change| [&change.from, &change.to]));
-        8 * values.map(Value::weight).sum::<usize>()
-            + outcome.dice.iter().map(|throw| 200 + 32 * throw.faces.len()).sum::<usize>()
-            + outcome.said.iter().map(|said| 32 + said.text.len()).sum::<usize>()
-    });
-    500 + entry.line.len() + of_results.sum::<usize>()
+fn size(entry: &Written) -> usize {
+    200 + entry.line.len() + entry.results.capacity()
 }
 
 impl Store for Memory {
@@ -45,13 +38,12 @@ impl Store for Memory {
         }
         for entry in commit.entries {
             while self.journal_bytes > JOURNAL_BYTES
-                && let Some((_, bytes)) = self.journal.pop_front()
+                && let Some(oldest) = self.journal.pop_front()
             {
-                self.journal_bytes -= bytes;
+                self.journal_bytes -= size(&oldest);
             }
-            let bytes = size(&entry);
-            self.journal_bytes += bytes;
-            self.journal.push_back((entry, bytes));
+            self.journal_bytes += size(&entry);
+            self.journal.push_back(entry);
         }
         Ok(Saving::Done)
     }
@@ -62,6 +54,6 @@ impl Store for Memory {
     }
 
     fn journal(&mut self, most: usize) -> Result<Vec<Entry>> {
-        Ok(self.journal.range(self.journal.len().saturating_sub(most)..).map(|(entry, _)| entry.clone()).collect())
+        Ok(self.journal.range(self.journal.len().saturating_sub(most)..).filter_map(Written::read).collect())
     }
 }

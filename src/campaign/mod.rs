@@ -15,14 +15,18 @@ mod records;
 mod sqlite;
 mod store;
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
+
+use jiff::Timestamp;
 
 #[cfg(feature = "sqlite")]
 pub use address::Address;
 pub use archive::Archive;
 pub use history::Direction;
+pub use records::Written;
 pub use records::{Entry, Step};
-pub use store::Listed;
+use store::Listed;
 
 use crate::play::Outcome;
 use crate::state::{Delta, State};
@@ -52,7 +56,7 @@ struct Unsaved {
     branch: Option<Position>,
     steps: Vec<Step>,
     stand_in_steps: Vec<StandInStep>,
-    entries: Vec<Entry>,
+    entries: Vec<Written>,
     clears_journal: bool,
     /// Whether anything was thrown, changed or noted, so that failing to save is an error.
     matters: bool,
@@ -127,7 +131,13 @@ impl Campaign {
 
     /// Records a line that worked. `was_played` says whether it is worth an entry even if it
     /// changed nothing.
-    pub fn end_line(&mut self, state: &State, text: &str, was_played: bool, outcomes: impl FnOnce() -> Vec<Outcome>) {
+    pub fn end_line<'report>(
+        &mut self,
+        state: &State,
+        text: &str,
+        was_played: bool,
+        outcomes: impl FnOnce() -> Vec<Cow<'report, Outcome>>,
+    ) {
         let Line { baseline, travelled_to, note, restored } = std::mem::take(&mut self.line);
         if let Some((archive, clears_journal)) = restored {
             self.unsaved = archive.into_unsaved(clears_journal);
@@ -144,7 +154,8 @@ impl Campaign {
         if !delta.is_empty() {
             self.push_step(Step::new(text, delta, &outcomes));
         }
-        self.unsaved.entries.push(Entry::now(text, note, outcomes));
+        let time = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
+        self.unsaved.entries.push(Written::new(time, text.to_owned(), note, outcomes.iter().map(|outcome| &**outcome)));
     }
 
     /// Saves the lines that led from `before` to `after`, all or none.

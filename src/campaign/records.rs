@@ -1,8 +1,11 @@
 //! The records of a campaign, as they are written in its file and in an export. Their JSON is a
 //! promise to users: docs/campaigns.md describes it, and fixtures hold it still.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::chance::Throw;
 use crate::play::Outcome;
@@ -53,15 +56,42 @@ pub struct Step {
     pub concealed: Vec<(String, String)>,
 }
 
-impl Entry {
-    pub(super) fn now(line: &str, note: Option<String>, outcomes: Vec<Outcome>) -> Self {
-        let time = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
-        Self { time, line: line.to_owned(), note, results: outcomes.into_iter().map(Recorded).collect() }
+/// An entry as a store holds it, with its results as JSON.
+pub struct Written {
+    pub time: Timestamp,
+    pub line: String,
+    pub note: Option<String>,
+    pub results: String,
+}
+
+impl Written {
+    pub(super) fn new<'outcome>(
+        time: Timestamp,
+        line: String,
+        note: Option<String>,
+        outcomes: impl Iterator<Item = &'outcome Outcome>,
+    ) -> Self {
+        #[derive(Serialize)]
+        struct Borrowed<'outcome>(#[serde(with = "OutcomeFormat")] &'outcome Outcome);
+        let results: SmallVec<[_; 2]> = outcomes.map(Borrowed).collect();
+        Self { time, line, note, results: serde_json::to_string(&*results).expect("every key is text") }
+    }
+
+    /// `None` if the results are damaged.
+    pub(super) fn read(&self) -> Option<Entry> {
+        let results = serde_json::from_str(&self.results).ok()?;
+        Some(Entry { time: self.time, line: self.line.clone(), note: self.note.clone(), results })
+    }
+}
+
+impl From<Entry> for Written {
+    fn from(Entry { time, line, note, results }: Entry) -> Self {
+        Self::new(time, line, note, results.iter().map(|result| &result.0))
     }
 }
 
 impl Step {
-    pub(super) fn new(line: &str, changed: Delta, outcomes: &[Outcome]) -> Self {
+    pub(super) fn new(line: &str, changed: Delta, outcomes: &[Cow<'_, Outcome>]) -> Self {
         let concealed = outcomes.iter().flat_map(|outcome| &outcome.changes).filter(|change| change.concealed);
         let concealed = concealed.map(|change| (change.who.clone(), change.field.clone())).collect();
         Self { line: line.to_owned(), changed, concealed }

@@ -182,7 +182,7 @@ fn write(connection: &Connection, commit: &Commit<'_>) -> Result<Saving, Fault> 
     let mut insert =
         connection.prepare_cached("INSERT INTO journal (time, line, note, results) VALUES (?, ?, ?, ?)")?;
     for entry in &commit.entries {
-        insert.execute(params![entry.time.as_second(), entry.line, entry.note, to_json(&entry.results)?])?;
+        insert.execute(params![entry.time.as_second(), entry.line, entry.note, entry.results])?;
     }
     connection.prepare_cached("COMMIT")?.execute([])?;
     Ok(Saving::Done)

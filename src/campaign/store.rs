@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::records::Written;
 use super::{Entry, Saving, Step};
 use crate::state::{Identity, Setup, Sheet, State};
 use crate::syntax::{Name, Result};
@@ -58,7 +59,7 @@ pub struct Commit<'state> {
     pub kept_steps: i64,
     pub steps: Vec<Step>,
     pub clears_journal: bool,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Written>,
 }
 
 /// A campaign, as `campaigns` shows it.

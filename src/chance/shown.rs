@@ -118,13 +118,9 @@ impl Roller {
             shown.push_str(if fate.standing == Standing::Kept { "" } else { "(" });
             for (link, &index) in std::iter::once(&index).chain(chains.get(&index).into_iter().flatten()).enumerate() {
                 let fate = rolled.fates[index];
-                _ = write!(
-                    shown,
-                    "{}{}{}",
-                    if link > 0 { "+" } else { "" },
-                    fate.face,
-                    if fate.exploded { "!" } else { "" }
-                );
+                shown.extend((link > 0).then_some('+'));
+                _ = write!(shown, "{}", fate.face);
+                shown.extend(fate.exploded.then_some('!'));
             }
             if value != fate.face {
                 _ = write!(shown, "→{value}");

@@ -52,7 +52,9 @@ fn run(arguments: &Arguments) -> bool {
     } else {
         let succeeded = output.run(&mut interpreter, &arguments.line());
         // Closing the campaign may wait for the disk, and the result need not.
-        output.finish() && succeeded
+        let is_written = output.finish();
+        interpreter.exit();
+        is_written && succeeded
     }
 }
 

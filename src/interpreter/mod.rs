@@ -117,6 +117,12 @@ impl Interpreter {
         verbs::all().map(|verb| verb.name).chain(crate::rulebook::bundled_games())
     }
 
+    /// Closes the campaign, and leaves the memory to the end of the process, which is quicker.
+    #[cfg(feature = "cli")]
+    pub(crate) fn exit(self) {
+        std::mem::forget((self.scripts, self.shelf));
+    }
+
     /// Loads rules that are not in a file. Loading the same `name` again replaces them.
     pub fn load_text(&mut self, name: &str, rules: &str) -> Result<()> {
         self.shelf = self.shelf.with([shelf::pack_of_text(name, rules)?], false, &self.scripts)?;

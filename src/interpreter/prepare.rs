@@ -105,9 +105,9 @@ impl Interpreter {
             }));
         }
         self.scripts.stage().player.clone_from(&self.player);
-        let played = action.play(&self.scripts, &mut self.state.world, &mut thrower)?;
-        self.random = thrower.random;
-        Ok(played)
+        let (outcome, name, random) = action.play(&self.scripts, &mut self.state.world, thrower)?;
+        self.random = random;
+        Ok((outcome, name))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs lines so that each takes effect whole or not at all, and is saved before it is reported.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -165,14 +166,14 @@ impl Interpreter {
 }
 
 /// Of a page, the journal keeps a plain answer such as `Hob is gone.`, but not help or a sheet.
-fn for_journal(report: &Report) -> Option<Outcome> {
+fn for_journal(report: &Report) -> Option<Cow<'_, Outcome>> {
     match report {
-        Report::Played(outcome) => Some(outcome.clone()),
+        Report::Played(outcome) => Some(Cow::Borrowed(outcome)),
         Report::Page(page) if page.facts.is_empty() => {
             let Some(Block::Text(text)) = page.blocks.first() else { return None };
             let mut outcome = Outcome::default();
             outcome.say(text);
-            Some(outcome)
+            Some(Cow::Owned(outcome))
         }
         _ => None,
     }

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Action;
-use crate::chance::{Chance, Throw, Thrower};
+use crate::chance::{Chance, Random, Throw, Thrower};
 use crate::rulebook::{Fields, Value};
 use crate::script::{Assumption, Said, Scripts};
 use crate::state::{Change, World};
@@ -30,18 +30,23 @@ impl Outcome {
 
 impl Action {
     /// Plays the action with real dice and applies it to `world`, unless it fails. Also gives the
-    /// name that a creation chose. The thrower's generator moves on.
-    pub fn play(&self, scripts: &Scripts, world: &mut World, thrower: &mut Thrower) -> Result<(Outcome, Option<Name>)> {
+    /// name that a creation chose, and the thrower's generator as it is afterwards.
+    pub fn play(
+        &self,
+        scripts: &Scripts,
+        world: &mut World,
+        mut thrower: Thrower,
+    ) -> Result<(Outcome, Option<Name>, Random)> {
         let mut stage = scripts.stage();
-        thrower.log = Some(Vec::new());
-        stage.reset(Chance::Thrown(std::mem::replace(thrower, Thrower::new(thrower.random.clone()))), world.clone());
+        thrower.log = Some(Vec::with_capacity(1));
+        let before = stage.reset(Chance::Thrown(thrower), world.clone());
         drop(stage);
         let facts = self.perform(scripts);
         let mut stage = scripts.stage();
         let (draft, run) = (std::mem::take(&mut stage.draft), std::mem::take(&mut stage.run));
-        if let Chance::Thrown(used) = &mut stage.chance {
-            std::mem::swap(thrower, used);
-        }
+        let Chance::Thrown(mut thrower) = std::mem::replace(&mut stage.chance, before) else {
+            unreachable!("a script cannot change its source of chance")
+        };
         let facts = facts?;
         thrower.finish()?;
         let mut outcome = Outcome {
@@ -85,6 +90,6 @@ impl Action {
                 cells.collect::<Option<Vec<_>>>().filter(|lines| lines.len() > 1).unwrap_or_else(whole);
             lines.into_iter().for_each(|line| outcome.say(line));
         }
-        Ok((outcome, run.name))
+        Ok((outcome, run.name, thrower.random))
     }
 }

@@ -42,7 +42,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         character.is_control() && character != '\n'
             || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    if text.contains(is_command) {
+    if !text.bytes().all(|byte| matches!(byte, b' '..=b'~')) && text.contains(is_command) {
         Cow::Owned(text.replace('\t', " ").replace(is_command, "\u{fffd}"))
     } else {
         Cow::Borrowed(text)

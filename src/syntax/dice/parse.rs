@@ -1,3 +1,5 @@
+use std::iter::Peekable;
+
 use pest::Parser;
 use pest::iterators::{Pair, Pairs};
 
@@ -14,7 +16,7 @@ impl Described for Rule {
     fn description(self) -> Option<&'static str> {
         Some(match self {
             Self::number | Self::integer | Self::faces => "a number",
-            Self::comparison | Self::sum | Self::product | Self::signed | Self::notation => "dice such as `2d6`",
+            Self::comparison | Self::signed | Self::notation => "dice such as `2d6`",
             Self::closing_bracket => "`)`",
             Self::closing_brace => "`}`",
             _ => return None,
@@ -25,6 +27,9 @@ impl Described for Rule {
         self == Self::nesting_limit
     }
 }
+
+/// From the loosest operators to the tightest.
+const PRECEDENCE: [&[Rule]; 3] = [&[Rule::comparator], &[Rule::plus, Rule::minus], &[Rule::times, Rule::divide]];
 
 /// Whether a line that starts with `word` is a roll and not a verb.
 pub fn looks_like_dice(word: &str) -> bool {
@@ -164,14 +169,16 @@ impl Reader<'_> {
                 let span = self.span(&pair);
                 self.signed(pair.into_inner()).map_err(|problem| problem.at(&span))
             }
-            _ => self.chain(pair.into_inner()),
+            _ => self.chain(&mut pair.into_inner().peekable(), &PRECEDENCE),
         }
     }
 
-    fn chain(&mut self, mut parts: Pairs<'_, Rule>) -> Result<Node> {
-        let first = self.node(presume(&mut parts))?;
+    /// Reads operands for as long as operators of these `levels` join them.
+    fn chain(&mut self, parts: &mut Peekable<Pairs<'_, Rule>>, levels: &[&[Rule]]) -> Result<Node> {
+        let Some((operators, tighter)) = levels.split_first() else { return self.node(presume(parts)) };
+        let first = self.chain(parts, tighter)?;
         let mut rest = Vec::new();
-        while let Some(pair) = parts.next() {
+        while let Some(pair) = parts.next_if(|pair| operators.contains(&pair.as_rule())) {
             let operator = match pair.as_rule() {
                 Rule::plus => Operator::Add,
                 Rule::minus => Operator::Subtract,
@@ -179,7 +186,7 @@ impl Reader<'_> {
                 Rule::divide => Operator::Divide,
                 _ => Operator::Compare(comparison(pair.as_str())),
             };
-            let operand = self.node(presume(&mut parts))?;
+            let operand = self.chain(parts, tighter)?;
             let after = &self.text.text()[pair.as_span().end()..];
             if pair.as_str().eq_ignore_ascii_case("x")
                 && !after.starts_with(' ')

@@ -71,12 +71,12 @@ fn the_journal_has_each_line_with_its_dice_and_becomes_markdown() {
 fn without_a_file_the_latest_lines_are_kept_in_memory() {
     let table = &mut interpreter();
     json(table, NEW_HOB);
-    (0..1_500).for_each(|_| _ = table.run("edit Hob +1power").unwrap());
+    (0..3_500).for_each(|_| _ = table.run("edit Hob +1power").unwrap());
     assert_eq!((0..2_000).take_while(|_| table.run("undo").is_ok()).count(), 1_000);
     json(table, "redo");
-    assert_eq!(json(table, "sheet")["facts"]["power"], 504);
+    assert_eq!(json(table, "sheet")["facts"]["power"], 2_504);
     let entries = json(table, "journal all")["facts"]["entries"].as_array().unwrap().clone();
-    assert!(entries.len() < 2_500 && entries.last().unwrap()["line"] == "redo");
+    assert!(entries.len() < 4_000 && entries.last().unwrap()["line"] == "redo");
 }
 
 #[test]
