@@ -6,7 +6,7 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 
 use super::{Files, Stamp, read_text, storage_problem};
-use crate::syntax::rules::{Declaration, RulesFile, parse_file};
+use crate::syntax::rules::{Declaration, RulesFile, parse_file, parse_tidy_file};
 use crate::syntax::{Name, Problem, Result, Source, Span, Word};
 
 static BUNDLED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rulesets");
@@ -99,16 +99,18 @@ fn purpose(file: &RulesFile, problems: &mut Vec<Problem>) -> Purpose {
 }
 
 impl Pack {
-    pub fn bundled(game: &str, with_tests: bool, problems: &mut Vec<Problem>) -> Self {
+    /// In order to play, its tests are left out and each function is read only if it is needed.
+    pub fn bundled(game: &str, is_checking: bool, problems: &mut Vec<Problem>) -> Self {
         let folder = Path::new(game);
         let paths = bundled_files(game)
             .map(|(name, _)| folder.join(name))
-            .filter(|path| has_extension(path, "rules") && (with_tests || !holds_only_tests(path)));
+            .filter(|path| has_extension(path, "rules") && (is_checking || !holds_only_tests(path)));
         let mut read = |path: &Path| {
             let text = BUNDLED.get_file(path).and_then(|file| file.contents_utf8());
             text.map(str::to_owned).ok_or_else(|| storage_problem("read", path, &std::io::ErrorKind::NotFound.into()))
         };
-        let layers = layers(paths.collect(), &mut read, problems);
+        let layers =
+            layers(paths.collect(), &mut read, if is_checking { parse_file } else { parse_tidy_file }, problems);
         Self { name: Name::new(game), path: folder.to_owned(), layers, stamps: Vec::new(), notes: Vec::new() }
     }
 
@@ -145,7 +147,7 @@ impl Pack {
             pack.stamps.push((resolved.clone(), files.stamp(&resolved)));
             convert(path, read_text(files, path)?, &mut pack.notes)
         };
-        pack.layers = layers(paths, &mut read, problems);
+        pack.layers = layers(paths, &mut read, parse_file, problems);
         Ok(pack)
     }
 
@@ -162,11 +164,12 @@ fn outside_folder() -> Problem {
 fn layers(
     mut paths: Vec<PathBuf>,
     read: &mut dyn FnMut(&Path) -> Result<String>,
+    parse: fn(&Span, &mut Vec<Problem>) -> RulesFile,
     problems: &mut Vec<Problem>,
 ) -> Vec<Arc<Layer>> {
     paths.sort();
     let mut parse = |path: &Path, problems: &mut Vec<Problem>| {
-        Ok::<_, Problem>(parse_file(&Span::whole(Source::new(Some(&path.to_string_lossy()), &read(path)?)), problems))
+        Ok::<_, Problem>(parse(&Span::whole(Source::new(Some(&path.to_string_lossy()), &read(path)?)), problems))
     };
     let mut layers: Vec<Layer> = Vec::new();
     for path in paths {
@@ -213,4 +216,25 @@ fn only_functions(file: RulesFile) -> Result<RulesFile> {
         return Ok(file);
     }
     Err(Problem::invalid("a script holds only functions").helped("move its other declarations to a .rules file"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_bundled_game_is_tidy() {
+        let functions = |game: &str, is_checking: bool| -> Vec<(String, usize)> {
+            let pack = Pack::bundled(game, is_checking, &mut Vec::new());
+            let function = |declaration: &Declaration| {
+                let Declaration::Function(function) = declaration else { return None };
+                Some((function.span.text().to_owned(), function.body.tokens.len()))
+            };
+            pack.layers.iter().flat_map(|layer| layer.declarations()).filter_map(function).collect()
+        };
+        for game in bundled_games() {
+            assert!(functions(game, true).len() > 20);
+            assert_eq!(functions(game, false), functions(game, true), "{game}");
+        }
+    }
 }

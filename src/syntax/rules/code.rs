@@ -1,5 +1,8 @@
 //! Rhai, as tokens.
 
+use std::ops::Deref;
+use std::sync::OnceLock;
+
 use pest::iterators::Pair;
 
 use super::{Grammar, Rule};
@@ -25,10 +28,28 @@ pub struct Function {
     pub name: Word,
     pub parameters: Vec<Word>,
     /// From the opening brace to the closing one.
-    pub body: Code,
+    pub body: Body,
     /// The comment lines just above.
     pub help: String,
     pub span: Span,
+}
+
+/// A function's code, which in a tidy file is split into tokens only when it is looked at.
+#[derive(Debug)]
+pub struct Body {
+    span: Span,
+    code: OnceLock<Code>,
+}
+
+impl Deref for Body {
+    type Target = Code;
+
+    fn deref(&self) -> &Code {
+        self.code.get_or_init(|| {
+            let pairs = parsing::parse::<Grammar, _>(Rule::block, &self.span);
+            Code::new(&self.span, presume(&mut pairs.expect("a tidy file has no mistakes")))
+        })
+    }
 }
 
 #[derive(Debug)]
@@ -110,7 +131,11 @@ impl Code {
 pub(super) fn function(input: &Span, pair: Pair<'_, Rule>) -> Function {
     let span = span_of(input, &pair);
     let mut parts = pair.into_inner();
-    let body = Code::new(input, presume(&mut parts.by_ref().rev()));
+    let block = presume(&mut parts.by_ref().rev());
+    let body = Body {
+        span: span_of(input, &block),
+        code: if block.as_rule() == Rule::block { Code::new(input, block).into() } else { OnceLock::new() },
+    };
     let mut names =
         parts.filter(|pair| pair.as_rule() == Rule::identifier).map(|pair| Word::new(span_of(input, &pair)));
     let name = names.next().expect("the grammar names every function");

@@ -13,7 +13,7 @@ use crate::syntax::{Literal, LiteralKind, Result, Span, Word};
 pub(super) fn read(input: &Span, pair: Pair<'_, Rule>) -> Result<Declaration> {
     let reader = Reader(input);
     let (rule, span) = (pair.as_rule(), span_of(input, &pair));
-    if rule == Rule::function {
+    if matches!(rule, Rule::function | Rule::tidy_function) {
         return Ok(Declaration::Function(Arc::new(code::function(input, pair))));
     }
     let mut parts = pair.into_inner();

@@ -13,11 +13,20 @@ pub(super) struct Cursor<'problems> {
 
 /// Everything in `file` that could be read. What could not is added to `problems`.
 pub fn parse_file(file: &Span, problems: &mut Vec<Problem>) -> RulesFile {
+    parse_as(Rule::declaration, file, problems)
+}
+
+/// The same, more quickly, for a file that is known to have no mistakes and to be laid out as usual.
+pub fn parse_tidy_file(file: &Span, problems: &mut Vec<Problem>) -> RulesFile {
+    parse_as(Rule::tidy_declaration, file, problems)
+}
+
+fn parse_as(rule: Rule, file: &Span, problems: &mut Vec<Problem>) -> RulesFile {
     let mut cursor = Cursor { rest: file.clone(), parts: 0, problems };
     let mut parsed = RulesFile::default();
     while cursor.skip_comments() && cursor.has_patience() {
         let start = cursor.rest.start;
-        match cursor.declaration() {
+        match cursor.declaration(rule) {
             Ok(declaration) => parsed.declarations.push(declaration),
             Err(problem) => {
                 cursor.problems.push(problem);
@@ -68,19 +77,18 @@ impl Cursor<'_> {
         self.rest.start = next.unwrap_or(self.rest.end);
     }
 
-    fn declaration(&mut self) -> Result<Declaration> {
+    fn declaration(&mut self, rule: Rule) -> Result<Declaration> {
         let window = self.rest.part(0..self.rest.text().floor_char_boundary(Limit::DeclarationSize.most()));
         let first_line = window.part(0..window.text().find('\n').unwrap_or(window.text().len()));
         let cut_short = |end: usize| end == window.end && window.end < self.rest.end;
         let too_long = || Problem::from(Limit::DeclarationSize).at(&first_line);
-        let mut pairs =
-            parsing::parse::<Grammar, _>(Rule::declaration, &window).map_err(|problem| match problem.place() {
-                Some(place) if cut_short(place.end) => too_long(),
-                Some(place) if place.start == window.end && place.start > first_line.end => {
-                    Problem::invalid("this is never closed").at(&first_line).helped("add the missing `}`")
-                }
-                _ => explain(problem, &first_line),
-            })?;
+        let mut pairs = parsing::parse::<Grammar, _>(rule, &window).map_err(|problem| match problem.place() {
+            Some(place) if cut_short(place.end) => too_long(),
+            Some(place) if place.start == window.end && place.start > first_line.end => {
+                Problem::invalid("this is never closed").at(&first_line).helped("add the missing `}`")
+            }
+            _ => explain(problem, &first_line),
+        })?;
         let parts = pairs.clone().tokens().len() / 2;
         let pair = presume(&mut pairs);
         let end = window.start + pair.as_span().end();

@@ -7,7 +7,7 @@ mod table;
 mod tree;
 
 pub use code::{Code, Function, TokenKind, is_reserved_in_scripts};
-pub use file::parse_file;
+pub use file::{parse_file, parse_tidy_file};
 pub use table::{Filter, Piece, Reference, Row, RowKey, Table, TableFlag};
 pub use tree::*;
 
