@@ -62,14 +62,14 @@ impl Chance {
     }
 
     /// One value that the number may have, for where any will do.
-    pub fn example(&mut self, number: Undecided) -> i64 {
+    pub fn example(&mut self, number: &Undecided) -> i64 {
         self.enumerator().example(number)
     }
 
     /// Works with two numbers without deciding them.
-    pub fn combine(&mut self, operands: [Number; 2], operation: impl Fn(i64, i64) -> Result<i64>) -> Result<Number> {
+    pub fn combine(&mut self, operands: [&Number; 2], operation: impl Fn(i64, i64) -> Result<i64>) -> Result<Number> {
         match operands {
-            [Number::Known(left), Number::Known(right)] => operation(left, right).map(Number::Known),
+            [Number::Known(left), Number::Known(right)] => operation(*left, *right).map(Number::Known),
             _ => self.enumerator().combine(operands, operation),
         }
     }

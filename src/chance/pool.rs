@@ -31,7 +31,7 @@ enum Held {
     /// Highest first.
     Known(Rc<[i64]>),
     /// The enumerator's index for them, and how many there are unless that too is undecided.
-    Undecided(usize, Option<usize>),
+    Undecided(Rc<usize>, Option<usize>),
 }
 
 /// Which of some dice are looked at: first by rank, then by face.
@@ -118,7 +118,7 @@ impl Pool {
         Self::with(Part { dice: Held::Known(faces.into()), die, view: View::of(&[]) })
     }
 
-    pub(super) fn undecided(index: usize, count: Option<usize>, die: Die, cuts: &[Cut]) -> Self {
+    pub(super) fn undecided(index: Rc<usize>, count: Option<usize>, die: Die, cuts: &[Cut]) -> Self {
         Self::with(Part { dice: Held::Undecided(index, count), die: Some(die), view: View::of(cuts) })
     }
 
@@ -161,7 +161,7 @@ impl Pool {
                     view.ranks(*count).len() as i64 * view.sign
                 }
                 Held::Undecided(index, _) => {
-                    question.views.push((*index, view.clone()));
+                    question.views.push((**index, view.clone()));
                     0
                 }
             };
@@ -175,7 +175,7 @@ impl Pool {
         if known == 0 {
             return Ok(answer);
         }
-        chance.combine([answer, Number::Known(known)], |answer, known| {
+        chance.combine([&answer, &Number::Known(known)], |answer, known| {
             Ok(checked(known.checked_add(answer))?.clamp(within.0, within.1))
         })
     }

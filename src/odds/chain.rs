@@ -169,7 +169,7 @@ impl<'query> Chain<'query> {
         self.reader.narrow(&mut facts);
         let mut undecided = std::mem::take(&mut self.scripts.stage().run.undecided);
         undecided.retain(|(name, _)| facts.contains_key(name));
-        let numbers: Vec<Number> = undecided.iter().map(|(_, number)| Number::Undecided(*number)).collect();
+        let numbers: Vec<Number> = undecided.iter().map(|(_, number)| Number::Undecided(number.clone())).collect();
         for (values, chance) in enumerating(self.scripts, |enumerator| enumerator.outcomes(&numbers))? {
             for ((name, _), value) in undecided.iter().zip(values) {
                 facts.get_mut(name).into_iter().for_each(|fact| *fact = Value::Number(value));

@@ -108,7 +108,7 @@ impl Action {
                     let draft = &mut scripts.stage().draft;
                     let Some(shape) = draft.world[*sheet].shape(rules) else { continue };
                     let field = (edit.field, &shape.fields[edit.field]);
-                    let value = edit.applied_to(draft.read(rules, *sheet, field))?;
+                    let value = edit.applied_to(draft.read(rules, *sheet, field).into_owned())?;
                     draft.write(rules, *sheet, field, value).map_err(|problem| problem.at(&edit.span))?;
                     if edit.operator == crate::syntax::command::Operator::Set {
                         draft.overwrite_misfit(rules, *sheet, field);

@@ -30,6 +30,8 @@ use crate::syntax::{MOST_PROBLEMS, Problem, Result};
 use host::Host;
 use sandbox::{Program, Sandbox};
 
+const WORDS_IN_A_STEP: usize = 4;
+
 /// Runs scripts on one thread. Nothing is set up or compiled until a script is needed.
 pub struct Scripts {
     host: Rc<Host>,
@@ -46,9 +48,9 @@ impl Scripts {
         self.host.stage.borrow_mut()
     }
 
-    /// The steps that the last script or expression took.
+    /// The steps that the last script or expression took, with more for any long lists that it read.
     pub fn steps(&self) -> usize {
-        self.host.steps()
+        self.host.steps() + self.host.stage.borrow().run.handled.get() / WORDS_IN_A_STEP
     }
 
     fn sandbox(&self) -> &Sandbox {

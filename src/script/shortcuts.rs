@@ -8,8 +8,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use rhai::{Dynamic, Engine, NativeCallContext};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Stage;
 use super::convert::SheetHandle;
@@ -33,17 +34,20 @@ enum Event {
     Start(usize),
     Call,
     Choice(i64),
-    Read(Option<Value>),
+    Read(Written),
     Gave(Value),
 }
 
-/// A sheet and a field, with what the draft's writes have for it.
-type Entry = ((usize, usize), Option<Value>);
+/// A sheet and the index of its field.
+type Field = (usize, usize);
 
-#[derive(Clone)]
+/// What the draft's writes have for a field, as an index among all the values met.
+type Written = Option<usize>;
+
+#[derive(Clone, Copy)]
 enum Access {
-    Read(Entry),
-    Write(Entry),
+    Read(Field, Written),
+    Write(Field, Written),
 }
 
 struct Shortcut {
@@ -67,6 +71,8 @@ struct Trail {
     /// How many of the run's choices the history has in it.
     choices: usize,
     accesses: Vec<Access>,
+    /// The fields that have been looked up since they last changed.
+    known: FxHashMap<Field, usize>,
     open: Vec<Open>,
     disturbances: u64,
     /// The result of the call that has just been skipped.
@@ -79,6 +85,7 @@ pub(super) struct Shortcuts {
     histories: FxHashMap<(History, Event), History>,
     /// By the history at the call.
     shortcuts: Vec<Vec<Shortcut>>,
+    values: IndexSet<Value, FxBuildHasher>,
     words: usize,
     /// `None` where a run's history is not known.
     trail: Option<Trail>,
@@ -108,7 +115,15 @@ impl Shortcuts {
         }
         let history = self.after(History(usize::MAX), Event::Start(command));
         let (accesses, open) = (Vec::with_capacity(32), Vec::new());
-        self.trail = Some(Trail { history, choices: 0, accesses, open, disturbances: 0, recalled: None });
+        self.trail = Some(Trail {
+            history,
+            choices: 0,
+            accesses,
+            known: FxHashMap::default(),
+            open,
+            disturbances: 0,
+            recalled: None,
+        });
     }
 
     pub(super) fn stop(&mut self) {
@@ -128,18 +143,30 @@ impl Shortcuts {
         self.trail.iter_mut().for_each(|trail| trail.disturbances += 1);
     }
 
-    pub(super) fn read(&mut self, field: (usize, usize), writes: &Writes) {
-        let Some(mut trail) = self.trail.take() else { return };
-        let value = writes.get(&field);
-        trail.history = self.after(trail.history, Event::Read(value.cloned()));
-        trail.accesses.push(Access::Read((field, value.cloned())));
-        self.go_on(trail, value.map_or(0, Value::weight));
+    fn written(&mut self, trail: &mut Trail, field: Field, writes: &Writes) -> Written {
+        let value = writes.get(&field)?;
+        Some(*trail.known.entry(field).or_insert_with(|| {
+            self.values.get_index_of(value).unwrap_or_else(|| {
+                self.words += value.weight();
+                self.values.insert_full(value.clone()).0
+            })
+        }))
     }
 
-    pub(super) fn wrote(&mut self, field: (usize, usize), writes: &Writes) {
+    pub(super) fn read(&mut self, field: Field, writes: &Writes) {
         let Some(mut trail) = self.trail.take() else { return };
-        trail.accesses.push(Access::Write((field, writes.get(&field).cloned())));
-        self.go_on(trail, writes.get(&field).map_or(0, Value::weight));
+        let written = self.written(&mut trail, field, writes);
+        trail.history = self.after(trail.history, Event::Read(written));
+        trail.accesses.push(Access::Read(field, written));
+        self.go_on(trail, 0);
+    }
+
+    pub(super) fn wrote(&mut self, field: Field, writes: &Writes) {
+        let Some(mut trail) = self.trail.take() else { return };
+        trail.known.remove(&field);
+        let written = self.written(&mut trail, field, writes);
+        trail.accesses.push(Access::Write(field, written));
+        self.go_on(trail, 0);
     }
 
     fn go_on(&mut self, trail: Trail, words: usize) {
@@ -156,16 +183,20 @@ impl Shortcuts {
         }
         trail.history = self.after(trail.history, Event::Call);
         let holds = |access: &Access| match access {
-            Access::Read((field, value)) => writes.get(field) == value.as_ref(),
-            Access::Write(_) => true,
+            Access::Read(field, written) => match trail.known.get(field) {
+                Some(known) => *written == Some(*known),
+                None => writes.get(field) == written.map(|index| &self.values[index]),
+            },
+            Access::Write(..) => true,
         };
         let found = self.shortcuts[trail.history.0].iter().rfind(|shortcut| shortcut.accesses.iter().all(holds));
         if let Some(shortcut) = found {
             for access in &shortcut.accesses {
-                match access {
-                    Access::Write((field, Some(value))) => drop(writes.insert(*field, value.clone())),
-                    Access::Write((field, None)) => drop(writes.remove(field)),
-                    Access::Read(_) => {}
+                let Access::Write(field, written) = *access else { continue };
+                trail.known.remove(&field);
+                match written {
+                    Some(index) => drop(writes.insert(field, self.values[index].clone())),
+                    None => drop(writes.remove(&field)),
                 }
             }
             if trail.open.iter().any(|open| open.disturbances == trail.disturbances + chance.uses()) {
@@ -210,12 +241,12 @@ fn summary(accesses: impl Iterator<Item = Access>) -> Vec<Access> {
     let (mut reads, mut writes) = (BTreeMap::new(), BTreeMap::new());
     for access in accesses {
         match access {
-            Access::Read((field, _)) if writes.contains_key(&field) => {}
-            Access::Read((field, value)) => drop(reads.insert(field, value)),
-            Access::Write((field, value)) => drop(writes.insert(field, value)),
+            Access::Read(field, _) if writes.contains_key(&field) => {}
+            Access::Read(field, _) => _ = reads.insert(field, access),
+            Access::Write(field, _) => _ = writes.insert(field, access),
         }
     }
-    reads.into_iter().map(Access::Read).chain(writes.into_iter().map(Access::Write)).collect()
+    reads.into_values().chain(writes.into_values()).collect()
 }
 
 fn simple(result: &Dynamic) -> Option<Value> {

@@ -1,6 +1,7 @@
 //! The host's side of a running command: its state, its dice and what it has said and asked.
 
-use std::cell::RefCell;
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -111,6 +112,8 @@ pub struct Run {
     pub name: Option<Name>,
     /// The facts that still depend on the dice.
     pub undecided: Vec<(Arc<str>, Undecided)>,
+    /// Roughly the words of memory in the fields that have been read.
+    pub(super) handled: Cell<usize>,
     pub(super) has_thrown: bool,
     pub(super) output: usize,
     /// The index of the parameter of each `ask` so far.
@@ -146,9 +149,11 @@ impl Stage {
         self.shortcuts = RefCell::default();
     }
 
-    pub(super) fn read(&self, sheet: usize, field: (usize, &Field)) -> Value {
+    pub(super) fn read(&self, sheet: usize, field: (usize, &Field)) -> Cow<'_, Value> {
         self.shortcuts.borrow_mut().read((sheet, field.0), &self.draft.writes);
-        self.draft.read(self.rules(), sheet, field)
+        let value = self.draft.read(self.rules(), sheet, field);
+        self.run.handled.update(|words| words + value.weight());
+        value
     }
 
     pub(super) fn context(&self) -> &Context {

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -79,8 +80,10 @@ impl Draft {
         shape.find(name).map_or_else(|| shape.field(name, &format!("field of {}", shape.name)), Ok)
     }
 
-    pub fn read(&self, rules: &Rulebook, sheet: usize, (index, field): (usize, &Field)) -> Value {
-        self.writes.get(&(sheet, index)).cloned().unwrap_or_else(|| self.world.value(rules, sheet, field))
+    pub fn read(&self, rules: &Rulebook, sheet: usize, (index, field): (usize, &Field)) -> Cow<'_, Value> {
+        self.writes
+            .get(&(sheet, index))
+            .map_or_else(|| Cow::Owned(self.world.value(rules, sheet, field)), Cow::Borrowed)
     }
 
     pub fn write(

@@ -156,3 +156,28 @@ fn a_script_runs_once_for_each_way_through_it() {
     let found = exact(&mut table, "odds play g").tallies[0].chance_of(&Value::Flag(true));
     assert!((found - 0.755).abs() < 1e-10, "{found}");
 }
+
+/// The expected chances come from adding one die at a time.
+#[test]
+fn a_loop_that_adds_rolls_up_stays_exact() {
+    let mut chances = vec![1.0];
+    for _ in 0..40 {
+        let before = |total: usize| (1..=6).filter_map(|face| chances.get(total.checked_sub(face)?)).sum::<f64>() / 6.0;
+        chances = (0..chances.len() + 6).map(before).collect();
+    }
+    let expected = (0..).map(Value::Number).zip(chances).filter(|(_, chance)| *chance > 0.0).collect();
+    for throw in ["roll(\"2d6\")", "pool(2, 6).sum()", "{ let dice = pool(2, 6); dice.highest() + dice.lowest() }"] {
+        let mut table = game(&format!("let total = 0; for turn in 0..20 {{ total += {throw}; }} total"));
+        assert_close(&exact(&mut table, "odds play g").tallies[0], &expected, 1e-12, throw);
+    }
+}
+
+/// The first pool is gone before the last question, but ties the second to the total.
+#[test]
+fn an_answer_about_dice_that_are_gone_still_tells_of_those_that_are_not() {
+    let script = "let b = pool(1, 8); let both = { let a = pool(1, 8); a.sum() * 100 + (a + b).sum() }; \
+                  let spare = b.count(1..=4); both * 10 + b.sum() + spare";
+    let mut table = game(script);
+    let expected = played(&mut table, "play g", [8, 8], 1).unwrap();
+    assert_close(&exact(&mut table, "odds play g").tallies[0], &expected, 1e-12, script);
+}

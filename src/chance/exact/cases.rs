@@ -2,6 +2,7 @@
 //! case, and the run branches only where it has to know which.
 
 use std::borrow::Cow;
+use std::rc::{Rc, Weak};
 
 use rustc_hash::FxHashMap;
 
@@ -13,16 +14,20 @@ use crate::syntax::Result;
 /// Cases that a processor gets through in the time of one step.
 const CASES_IN_A_STEP: usize = 8;
 
+/// Fewer cases than this are not worth merging.
+const FEW_CASES: usize = 32;
+
 /// A whole number, which may still depend on the dice.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Number {
     Known(i64),
     Undecided(Undecided),
 }
 
-/// A number that differs between cases. It lasts for one run.
-#[derive(Clone, Copy, Debug)]
-pub struct Undecided(usize);
+/// A number that differs between cases. It lasts for one run, and is counted, so that cases
+/// which differ only in numbers that are gone can merge.
+#[derive(Clone, Debug)]
+pub struct Undecided(Rc<usize>);
 
 /// The cases that are left after a question has split them, or a branch has narrowed them.
 struct Frame {
@@ -87,6 +92,8 @@ pub(super) struct Cases {
     frames: Tape<Frame>,
     columns: Tape<Column>,
     sorted: Tape<Sorted>,
+    /// The numbers that this run may still hold.
+    handed_out: Vec<Weak<usize>>,
 }
 
 /// The cases of a new frame while it is made.
@@ -121,6 +128,7 @@ impl Cases {
         self.frames.rewind(choices);
         self.columns.rewind(choices);
         self.sorted.rewind(choices);
+        self.handed_out.clear();
     }
 
     pub fn chances(&self) -> &[f64] {
@@ -128,10 +136,10 @@ impl Cases {
     }
 
     /// The number's value in each case.
-    pub fn values(&self, number: Number, budget: &mut Budget) -> Result<Cow<'_, [i64]>> {
+    pub fn values(&self, number: &Number, budget: &mut Budget) -> Result<Cow<'_, [i64]>> {
         let column = match number {
-            Number::Known(value) => return Ok(vec![value; self.chances().len()].into()),
-            Number::Undecided(Undecided(index)) => &self.columns.items[index].0,
+            Number::Known(value) => return Ok(vec![*value; self.chances().len()].into()),
+            Number::Undecided(Undecided(index)) => &self.columns.items[**index].0,
         };
         let [earlier @ .., (last, ..)] = &self.frames.items[column.frames..self.frames.played] else {
             return Ok(Cow::from(&column.values));
@@ -142,8 +150,8 @@ impl Cases {
     }
 
     /// The number's value in the first case.
-    pub fn example(&self, Undecided(index): Undecided) -> i64 {
-        let column = &self.columns.items[index].0;
+    pub fn example(&self, Undecided(index): &Undecided) -> i64 {
+        let column = &self.columns.items[**index].0;
         let frames = &self.frames.items[column.frames..self.frames.played];
         column.values[frames.iter().rfold(0, |case, (frame, ..)| frame.origins[case] as usize)]
     }
@@ -156,10 +164,14 @@ impl Cases {
         self.columns.record(Column { frames: self.frames.played, values }, cases, path)
     }
 
-    fn last_number(&self) -> Number {
+    fn last_number(&mut self) -> Number {
         match self.columns.last().map(|column| &column.values[..]) {
             Some(&[value]) => Number::Known(value),
-            _ => Number::Undecided(Undecided(self.columns.played - 1)),
+            _ => {
+                let index = Rc::new(self.columns.played - 1);
+                self.handed_out.push(Rc::downgrade(&index));
+                Number::Undecided(Undecided(index))
+            }
         }
     }
 
@@ -188,7 +200,7 @@ impl Cases {
 
     pub fn combine(
         &mut self,
-        [left, right]: [Number; 2],
+        [left, right]: [&Number; 2],
         operation: impl Fn(i64, i64) -> Result<i64>,
         path: &Path,
         budget: &mut Budget,
@@ -205,7 +217,7 @@ impl Cases {
     }
 
     /// Branches on the number's value, and keeps the cases that have it.
-    pub fn decide(&mut self, number: Number, path: &mut Path, budget: &mut Budget) -> Result<i64> {
+    pub fn decide(&mut self, number: &Number, path: &mut Path, budget: &mut Budget) -> Result<i64> {
         if !self.sorted.replay() {
             let mut sorted: Sorted = self.values(number, budget)?.iter().copied().zip(0..).collect();
             budget.spend(sorted.len())?;
@@ -235,11 +247,27 @@ impl Cases {
         Ok(value)
     }
 
+    /// The cases that the run can still tell apart: one index for each, with the chance of all like it.
+    pub fn distinct(&mut self, budget: &mut Budget) -> Result<Vec<(usize, f64)>> {
+        if self.chances().len() < FEW_CASES {
+            return Ok(self.chances().iter().copied().enumerate().collect());
+        }
+        self.handed_out.retain(|index| index.strong_count() > 0);
+        let held = self.handed_out.iter().filter_map(Weak::upgrade).map(|index| Number::Undecided(Undecided(index)));
+        let (groups, indexes) = self.group(&held.collect::<Vec<_>>(), budget)?;
+        let mut distinct = vec![(0, 0.0); groups.len()];
+        for (case, (index, chance)) in indexes.into_iter().zip(self.chances()).enumerate().rev() {
+            distinct[index] = (case, distinct[index].1 + chance);
+        }
+        Ok(distinct)
+    }
+
     /// Each different set of values that the numbers have, and the index of each case's set.
     pub fn group(&self, numbers: &[Number], budget: &mut Budget) -> Result<(Vec<Answers>, Vec<usize>)> {
         let cases = self.chances().len();
         budget.spend(cases * numbers.len() / 2)?;
-        let columns = numbers.iter().map(|number| self.values(*number, budget)).collect::<Result<Vec<_>>>()?;
+        Budget::hold(cases * numbers.len() / 10)?;
+        let columns = numbers.iter().map(|number| self.values(number, budget)).collect::<Result<Vec<_>>>()?;
         let (mut groups, mut indexes) = (Vec::<Answers>::new(), Vec::with_capacity(cases));
         let mut known = FxHashMap::with_capacity_and_hasher(cases.min(64), Default::default());
         for case in 0..cases {

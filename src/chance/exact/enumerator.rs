@@ -1,7 +1,7 @@
 //! The source of chance that gives every outcome in turn. Making a pool decides nothing; each
 //! question splits the cases only by its own answer, given the earlier answers about the same dice.
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -28,8 +28,8 @@ pub struct Enumerator {
     /// How often undecided dice, cards and numbers have been looked at.
     pub(in crate::chance) uses: u64,
     cases: Cases,
-    /// This run's pools, as indexes into `laws`.
-    pools: Vec<usize>,
+    /// This run's pools: an index into `laws`, and whether the run still holds the pool.
+    pools: Vec<(usize, Weak<usize>)>,
     answered: Vec<Answered>,
     laws: Vec<Law>,
     /// By the address of the notation, which is kept so that no other can take that address.
@@ -46,6 +46,11 @@ struct Answered {
 }
 
 impl Answered {
+    /// `pools` are in order.
+    fn touches(&self, pools: &[usize]) -> bool {
+        self.question.views.iter().any(|(pool, _)| pools.binary_search(pool).is_ok())
+    }
+
     /// The range that the whole answer lies in, if the clamped one is `value`.
     fn range(&self, value: i64) -> (i64, i64) {
         (if value == self.within.0 { i64::MIN } else { value }, if value == self.within.1 { i64::MAX } else { value })
@@ -98,18 +103,18 @@ impl Enumerator {
 
     pub(in crate::chance) fn decide(&mut self, number: Undecided) -> Result<i64> {
         if self.is_glimpsing {
-            return Ok(self.example(number));
+            return Ok(self.example(&number));
         }
-        self.cases.decide(Number::Undecided(number), &mut self.path, &mut self.budget)
+        self.cases.decide(&Number::Undecided(number), &mut self.path, &mut self.budget)
     }
 
-    pub(in crate::chance) fn example(&self, number: Undecided) -> i64 {
+    pub(in crate::chance) fn example(&self, number: &Undecided) -> i64 {
         self.cases.example(number)
     }
 
     pub(in crate::chance) fn combine(
         &mut self,
-        operands: [Number; 2],
+        operands: [&Number; 2],
         operation: impl Fn(i64, i64) -> Result<i64>,
     ) -> Result<Number> {
         self.cases.combine(operands, operation, &self.path, &mut self.budget)
@@ -137,9 +142,34 @@ impl Enumerator {
         }
         match self.cases.finish_split(&mut self.path)? {
             number @ Number::Undecided(_) if !self.is_patient => {
-                self.cases.decide(number, &mut self.path, &mut self.budget).map(Number::Known)
+                self.cases.decide(&number, &mut self.path, &mut self.budget).map(Number::Known)
             }
             number => Ok(number),
+        }
+    }
+
+    /// Forgets the answers about dice that are gone, and gives the cases that still differ.
+    fn distinct(&mut self) -> Result<Vec<(usize, f64)>> {
+        self.budget.spend(self.answered.len())?;
+        let asked = self.answered.iter().flat_map(|earlier| &earlier.question.views).map(|(pool, _)| *pool);
+        let held = self.linked(asked.filter(|&pool| self.pools[pool].1.strong_count() > 0).collect());
+        self.answered.retain(|earlier| earlier.touches(&held));
+        self.cases.distinct(&mut self.budget)
+    }
+
+    /// These pools and those that this run's questions tie to them, in order.
+    fn linked(&self, mut pools: Vec<usize>) -> Vec<usize> {
+        let mut known = 0;
+        loop {
+            pools.sort_unstable();
+            pools.dedup();
+            if std::mem::replace(&mut known, pools.len()) == pools.len() {
+                return pools;
+            }
+            let tying =
+                self.answered.iter().filter(|earlier| earlier.question.views.len() > 1 && earlier.touches(&pools));
+            let more: Vec<_> = tying.flat_map(|earlier| &earlier.question.views).map(|(pool, _)| *pool).collect();
+            pools.extend(more);
         }
     }
 
@@ -155,7 +185,7 @@ impl Enumerator {
         self.number(|enumerator| {
             let (totals, mut split) = (enumerator.totals(dice)?, Split::default());
             let floor = enumerator.path.floor(totals.left_out);
-            for case in enumerator.cases.chances().iter().copied().enumerate() {
+            for case in enumerator.distinct()? {
                 split.add(case, &totals, floor)?;
             }
             Ok(split)
@@ -215,8 +245,9 @@ impl Enumerator {
         for (index, (_, _, die)) in (first..).zip(terms) {
             self.path.leave_out(self.laws[index].left_out)?;
             let law = &self.laws[index];
-            pool = pool.join(&Pool::undecided(self.pools.len(), law.count(), die.clone(), &law.cuts), 1);
-            self.pools.push(index);
+            let own = Rc::new(self.pools.len());
+            self.pools.push((index, Rc::downgrade(&own)));
+            pool = pool.join(&Pool::undecided(own, law.count(), die.clone(), &law.cuts), 1);
         }
         Ok(pool)
     }
@@ -228,46 +259,31 @@ impl Enumerator {
             let is_whole = matches!(earlier.answer, Number::Known(value) if earlier.range(value) == (value, value));
             (is_whole || earlier.within.0 <= within.0 && within.1 <= earlier.within.1) && earlier.question == question
         };
-        match self.answered.iter().find(settles).map(|earlier| earlier.answer) {
+        match self.answered.iter().find(settles).map(|earlier| earlier.answer.clone()) {
             Some(Number::Known(value)) => Ok(Number::Known(value.clamp(within.0, within.1))),
-            Some(number) => self.combine([number; 2], |value, _| Ok(value.clamp(within.0, within.1))),
+            Some(number) => self.combine([&number; 2], |value, _| Ok(value.clamp(within.0, within.1))),
             None => {
                 let answer = self.number(|enumerator| enumerator.split_by(&question, within))?;
-                self.answered.push(Answered { question, within, answer });
+                self.answered.push(Answered { question, within, answer: answer.clone() });
                 Ok(answer)
             }
         }
     }
 
     fn split_by(&mut self, question: &Question, within: (i64, i64)) -> Result<Split> {
+        let distinct = self.distinct()?;
         // Only the questions that touch these dice matter, directly or through other dice.
-        let mut pools: Vec<usize> = question.views.iter().map(|(pool, _)| *pool).collect();
-        let touches =
-            |question: &Question, pools: &[usize]| question.views.iter().any(|(pool, _)| pools.contains(pool));
-        let earlier = loop {
-            pools.sort_unstable();
-            pools.dedup();
-            let earlier: Vec<usize> =
-                (0..self.answered.len()).filter(|&index| touches(&self.answered[index].question, &pools)).collect();
-            let more: Vec<_> = earlier
-                .iter()
-                .flat_map(|&index| &self.answered[index].question.views)
-                .map(|(pool, _)| *pool)
-                .filter(|pool| !pools.contains(pool))
-                .collect();
-            if more.is_empty() {
-                break earlier;
-            }
-            pools.extend(more);
-        };
+        let pools = self.linked(question.views.iter().map(|(pool, _)| *pool).collect());
+        let earlier: Vec<usize> =
+            (0..self.answered.len()).filter(|&index| self.answered[index].touches(&pools)).collect();
         let mut questions: Vec<Question> =
             earlier.iter().map(|&index| &self.answered[index].question).chain([question]).cloned().collect();
         for (pool, _) in questions.iter_mut().flat_map(|question| &mut question.views) {
             *pool = pools.partition_point(|other| other < pool);
         }
         self.budget.spend(4 * questions.len())?;
-        let joint = self.joint(pools.iter().map(|&pool| self.pools[pool]).collect(), questions)?;
-        let numbers: Vec<Number> = earlier.iter().map(|&index| self.answered[index].answer).collect();
+        let joint = self.joint(pools.iter().map(|&pool| self.pools[pool].0).collect(), questions)?;
+        let numbers: Vec<Number> = earlier.iter().map(|&index| self.answered[index].answer.clone()).collect();
         let (groups, indexes) = self.cases.group(&numbers, &mut self.budget)?;
         let given = |values: &Answers| {
             let ranges = earlier.iter().zip(values).map(|(&index, &value)| self.answered[index].range(value));
@@ -275,8 +291,8 @@ impl Enumerator {
         };
         let options = groups.iter().map(given).collect::<Result<Vec<_>>>()?;
         let (mut split, floor) = (Split::default(), self.path.floor(0.0));
-        for (case, index) in self.cases.chances().iter().copied().enumerate().zip(indexes) {
-            split.add(case, &options[index], floor)?;
+        for case in distinct {
+            split.add(case, &options[indexes[case.0]], floor)?;
         }
         Ok(split)
     }

@@ -49,7 +49,7 @@ impl Stage {
         if position == self.run.decks.len() {
             let saved = self.draft.world[sheet]
                 .shape(self.rules())
-                .map(|shape| self.read(sheet, (index, &shape.fields[index])));
+                .map(|shape| self.read(sheet, (index, &shape.fields[index])).into_owned());
             let Some(Value::Deck(deck)) = saved else { return Err(Problem::invalid("this field holds no deck")) };
             self.run.decks.push(((sheet, index), DeckInPlay::new(deck)));
         }

@@ -178,9 +178,10 @@ impl Stage {
         if field.1.declared == Type::Deck {
             return Err(Problem::invalid("a deck changes only by `draw()` and `shuffle()`"));
         }
-        if self.call.is_none() && value != self.read(sheet, field) {
-            self.call()?;
+        if (self.call.is_none() || field.1.declared.is_list()) && value == *self.read(sheet, field) {
+            return Ok(());
         }
+        self.call()?;
         self.draft.write(&rules, sheet, field, value)?;
         self.shortcuts.get_mut().wrote((sheet, field.0), &self.draft.writes);
         Ok(())

@@ -23,7 +23,7 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
         .map(|_| value.clamp(least, most)));
     primitive!(engine, host, "sum", |stage, items: Array| {
         let add =
-            |sum, item| stage.chance.combine([sum, whole_number(item)?], |sum, item| Operator::Add.apply(sum, item));
+            |sum, item| stage.chance.combine([&sum, &whole_number(item)?], |sum, item| Operator::Add.apply(sum, item));
         items.iter().try_fold(Number::Known(0), add).map(dynamic)
     });
     engine.register_fn("signed", |number: i64| format!("{number:+}"));

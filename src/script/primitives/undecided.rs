@@ -26,7 +26,7 @@ pub(super) fn dynamic(number: Number) -> Dynamic {
 
 pub(super) fn number(value: &Dynamic) -> Option<Number> {
     (value.as_int().ok().map(Number::Known))
-        .or_else(|| value.read_lock::<Undecided>().map(|number| Number::Undecided(*number)))
+        .or_else(|| value.read_lock::<Undecided>().map(|number| Number::Undecided(number.clone())))
 }
 
 /// What the generated text of a script calls, whatever its source of chance.
@@ -127,7 +127,7 @@ fn binary(
                 let is_any_alike = is_comparison && !other.is_float();
                 let mut own: Dynamic =
                     host.with(|Stage { chance, .. }| {
-                        if is_any_alike { Ok(chance.example(own)) } else { chance.decide(Number::Undecided(own)) }
+                        if is_any_alike { Ok(chance.example(&own)) } else { chance.decide(Number::Undecided(own)) }
                     })?
                     .into();
                 let mut operands = if is_first { [&mut own, &mut other] } else { [&mut other, &mut own] };
@@ -135,7 +135,7 @@ fn binary(
             };
             let operands = if is_first { [Number::Undecided(own), number] } else { [number, Number::Undecided(own)] };
             host.with(|Stage { chance, .. }| {
-                let result = chance.combine(operands, &operation)?;
+                let result = chance.combine(operands.each_ref(), &operation)?;
                 Ok(if is_comparison { (chance.decide(result)? == 1).into() } else { dynamic(result) })
             })
         });
@@ -152,7 +152,7 @@ fn binary(
 
 impl Stage {
     fn change(&mut self, number: Undecided, change: impl Fn(i64) -> Result<i64>) -> Result<Dynamic> {
-        self.chance.combine([Number::Undecided(number), Number::Known(0)], |value, _| change(value)).map(dynamic)
+        self.chance.combine([&Number::Undecided(number), &Number::Known(0)], |value, _| change(value)).map(dynamic)
     }
 
     /// Sets whether numbers are read only as examples, and gives what that was before.
