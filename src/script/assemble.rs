@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use rhai::Position;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::narration::Narration;
+use super::effects::Effects;
 use crate::rulebook::{Definition, EntryId, Rulebook};
 use crate::syntax::rules::{Code, Function, TokenKind};
 use crate::syntax::{Limit, Result, Span};
@@ -162,7 +162,7 @@ pub(super) struct Assembled<'rules> {
 /// With a `start`, only the functions that it needs, since compiling is most of a short run.
 pub(super) fn assemble<'rules>(rules: &'rules Rulebook, start: Option<&str>, narrated: bool) -> Assembled<'rules> {
     let functions = start.into_iter().fold(by_name(rules), reachable);
-    let narration = (!narrated).then(|| Narration::new(&functions));
+    let effects = (!narrated).then(|| Effects::new(&functions));
     let (mut generated, mut chains, mut members) = (Generated::default(), Vec::new(), FxHashSet::default());
     for (chain, (name, definitions)) in functions.into_iter().enumerate() {
         let has_entries = definitions.iter().any(|definition| definition.entry.is_some());
@@ -177,15 +177,11 @@ pub(super) fn assemble<'rules>(rules: &'rules Rulebook, start: Option<&str>, nar
             for (index, word) in code.identifiers() {
                 if code.is_member(index) {
                     members.insert(word);
-                } else if let Some(close) = narration.as_ref().and_then(|narration| narration.skippable(code, index)) {
+                } else if let Some(close) = effects.as_ref().and_then(|effects| effects.skippable(code, index)) {
                     replacements.push((index..close + 1, "()".to_owned()));
-                } else if let Some(commas) =
-                    narration.as_ref().and_then(|narration| narration.quiet_prompt(code, index))
-                {
+                } else if let Some(commas) = effects.as_ref().and_then(|effects| effects.quiet_prompt(code, index)) {
                     replacements.extend(around(commas, [",glimpsed__(glimpse__(),", "),"]));
-                } else if let Some(close) =
-                    narration.as_ref().and_then(|narration| narration.shortcut(name, code, index))
-                {
+                } else if let Some(close) = effects.as_ref().and_then(|effects| effects.shortcut(name, code, index)) {
                     replacements.push((index..index, "leave__(enter__() ?? ".to_owned()));
                     replacements.push((close..close, ")".to_owned()));
                 } else if word == "previous" && code.is_call(index) && level > 0 {

@@ -48,10 +48,4 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Metered<A> {
         count(-(layout.size() as isize));
         unsafe { self.0.dealloc(pointer, layout) }
     }
-
-    #[inline]
-    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        count(size as isize - layout.size() as isize);
-        unsafe { self.0.realloc(pointer, layout, size) }
-    }
 }

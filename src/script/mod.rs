@@ -2,12 +2,12 @@
 
 mod assemble;
 mod convert;
+mod effects;
 mod errors;
 mod expression;
 mod heap;
 mod host;
 mod lint;
-mod narration;
 mod primitives;
 mod sandbox;
 mod shortcuts;

@@ -64,6 +64,7 @@ let a = roll("d3"); let high = is_high(); if roll("d2") == 1 { bump(a); } [high,
 let a = roll("d3"); if a > 1 { reset(); } bump(1); if roll("d2") == 2 { keep(a); } record()
 let n = 0; let add = || n += 1; twice(add); let a = roll("d3"); twice(add); if a + roll("d2") > 3 { twice(add); } n
 let list = [1, 2, 3]; bump(list.pop()); if roll("d3") == 1 { bump(list.pop()); } if roll("d2") == 1 { reset(); } list
+let list = [1, 2]; clear(list); if roll("d3") + roll("d2") > 3 { bump(1); } list
 let first = choose(); let a = roll("d3"); if a == 1 { choose(); } if roll("d2") == 1 { bump(choose()); } [first, choose()]
 let dice = pool(1, 3); let many = is_many(dice); bump(roll("d2")); [many, is_many(dice), dice.sum(), level()]
 let a = same(roll("d3")); bump(1); let b = same(roll("d2")); if is_high() { a } else { a * b }
@@ -82,7 +83,7 @@ fn choose() { let options = [1, 2, 3]; ask(\"take\", \"Which?\", options, option
 fn is_many(dice) { if dice.sum() > 1 { true } else { 1 > 2 } }
 fn same(number) { let kept = [number, 0, 0, 0, 0]; kept[0] }
 fn counter() { let count = 0; count += level(); || { count += 1; count } }
-fn unused(who, args) { [bump(0), reset(), is_high(), record(), keep(0), twice(0), choose(), is_many(0), same(0), counter()] }
+fn clear(who, args) { [bump(0), reset(), is_high(), record(), keep(0), twice(0), choose(), is_many(0), same(0), counter()] }
 ";
 
 type Chances = Result<BTreeMap<Value, f64>, String>;
@@ -90,7 +91,7 @@ type Chances = Result<BTreeMap<Value, f64>, String>;
 fn game(body: &str) -> Interpreter {
     with_rules(&format!(
         "game g\nscene {{ count: 0..12 = 2, marks: list of number }}\ntable chart d4 {{\n1-2: low\n3-4: high\n}}\n\
-         command play {{ take: list of number }}\ncommand unused {{ take: number? }}\n{FUNCTIONS}\n\
+         command play {{ take: list of number }}\ncommand clear {{ take: number? }}\n{FUNCTIONS}\n\
          fn play(who, args) {{ #{{ answer: {{ {body} }} }} }}"
     ))
 }

@@ -13,8 +13,8 @@ use super::dice::within;
 use super::helpers::DIVISIONS;
 use crate::chance::{Chance, Number, Undecided};
 use crate::script::Stage;
+use crate::script::effects::is_harmless;
 use crate::script::host::{Host, Scripted};
-use crate::script::narration::is_harmless;
 use crate::syntax::{Cause, Problem, Result};
 
 pub(super) fn dynamic(number: Number) -> Dynamic {

@@ -1,5 +1,5 @@
-//! Finds the `say` calls that change nothing. Odds and sampling skip them, which spares the
-//! formatting and the branches of tables and cards that are only rolled to be read out.
+//! Finds what odds and sampling can leave out of a script. Above all that is a `say` that changes
+//! nothing, which spares the formatting and the branches of tables and cards that are only read out.
 
 use std::ops::Range;
 
@@ -28,21 +28,27 @@ pub(super) fn is_harmless(function: &str) -> bool {
     HARMLESS.split(' ').any(|harmless| harmless == function)
 }
 
-pub(super) struct Narration<'rules> {
+pub(super) struct Effects<'rules> {
     /// Whether each function of the game, with all its overrides, leaves the state alone.
     quiet: FxHashMap<&'rules str, bool>,
+    /// How many values each function takes. A command's may share its name with a built-in that takes more or fewer.
+    parameters: FxHashMap<&'rules str, usize>,
     /// The functions that may throw dice.
     throwing: FxHashSet<&'rules str>,
     /// The functions that take longer to run than to skip.
     long: FxHashSet<&'rules str>,
 }
 
-impl<'rules> Narration<'rules> {
+impl<'rules> Effects<'rules> {
     pub fn new(functions: &ByName<'rules>) -> Self {
         let length =
             |name: &str| functions[name].iter().map(|definition| definition.function.body.tokens.len()).sum::<usize>();
-        let mut narration = Self {
+        let mut effects = Self {
             quiet: functions.keys().map(|&name| (name, true)).collect(),
+            parameters: functions
+                .iter()
+                .map(|(&name, definitions)| (name, definitions[0].function.parameters.len()))
+                .collect(),
             throwing: FxHashSet::default(),
             long: functions.keys().copied().filter(|name| length(name) > SHORT).collect(),
         };
@@ -54,19 +60,26 @@ impl<'rules> Narration<'rules> {
                 .identifiers()
                 .filter(|(index, _)| function.body.may_be_function(*index))
                 .for_each(|(_, name)| _ = callers.entry(name).or_default().insert(function.name.as_str()));
-            if !narration.is_quiet(&function.body, 0..function.body.tokens.len(), true) {
+            if !effects.is_quiet(&function.body, 0..function.body.tokens.len(), true) {
                 loud.push(function.name.as_str());
             }
         }
         let mut throwing = THROWS.to_vec();
         while let Some(name) = throwing.pop() {
-            throwing.extend(callers.get(name).into_iter().flatten().filter(|caller| narration.throwing.insert(caller)));
+            throwing.extend(callers.get(name).into_iter().flatten().filter(|caller| effects.throwing.insert(caller)));
         }
         while let Some(name) = loud.pop() {
-            narration.quiet.insert(name, false);
+            effects.quiet.insert(name, false);
             loud.extend(callers.remove(name).into_iter().flatten());
         }
-        narration
+        effects
+    }
+
+    /// If the token starts a call of one of the game's functions, the index of its closing bracket.
+    fn own_call(&self, code: &Code, index: usize) -> Option<usize> {
+        let parameters =
+            self.parameters.get(code.text(index)).filter(|_| code.is_call(index) && !code.is_member(index))?;
+        code.arguments(index + 1).filter(|(_, count)| count == parameters).map(|(close, _)| close)
     }
 
     /// In a whole function, changes to its own variables are harmless too.
@@ -79,7 +92,7 @@ impl<'rules> Narration<'rules> {
             name if !code.is_identifier(index) || is_reserved_in_scripts(name) => true,
             name if self.quiet.get(name) == Some(&false) && code.may_be_function(index) => false,
             name if code.is_call(index) => {
-                self.quiet.contains_key(name) && !code.is_member(index)
+                self.own_call(code, index).is_some()
                     || is_harmless(name)
                     || LOCAL.contains(&name) && code.is_member(index) && is_own_variable(index.wrapping_sub(2))
             }
@@ -90,9 +103,8 @@ impl<'rules> Narration<'rules> {
     /// If the token starts a call that is worth a shortcut, the index of its closing bracket. Those are
     /// in functions that may throw dice, since any other is itself skipped whole.
     pub fn shortcut(&self, caller: &str, code: &Code, index: usize) -> Option<usize> {
-        let is_worthwhile =
-            code.is_call(index) && self.throwing.contains(caller) && self.long.contains(code.text(index));
-        let (close, _) = is_worthwhile.then(|| code.arguments(index + 1))??;
+        let is_worthwhile = self.throwing.contains(caller) && self.long.contains(code.text(index));
+        let close = is_worthwhile.then(|| self.own_call(code, index))??;
         self.is_quiet(code, index + 2..close, false).then_some(close)
     }
 
