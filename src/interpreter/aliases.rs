@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::transaction::whole;
 use super::{Interpreter, verbs};
 use crate::syntax::command::{RESERVED_WORDS, Statement, Token, parse_line};
+use crate::syntax::dice::{self, Node, Operator};
 use crate::syntax::{Name, Problem, Result, Span};
 
 /// An alias is refused if it leads back to itself, but a restored campaign may have any.
@@ -74,13 +75,27 @@ fn expand(line: &Span, call: &Statement, meaning: &str, has_comment: bool) -> Re
     });
     let verb = verb_position(call);
     let (name, added_end) = (&call.tokens[verb].span, end_of_arguments(&call.tokens, verb));
+    let added = line.at(name.end..added_end);
+    let command = statements.last().and_then(|last| with_bonus(last, own_end, added.text()));
     let parts = [
-        line.at(line.start..name.start),
-        meaning.at(0..own_end),
-        line.at(name.end..added_end),
-        meaning.at(own_end..clauses_end),
-        line.at(added_end..line.end),
+        line.at(line.start..name.start).text().to_owned(),
+        command.unwrap_or_else(|| [meaning.at(0..own_end).text(), added.text()].concat()),
+        meaning.at(own_end..clauses_end).text().to_owned(),
+        line.at(added_end..line.end).text().to_owned(),
     ];
     let comment = comment.filter(|_| !has_comment).map_or(String::new(), |comment| format!(" # {}", comment.text()));
-    Ok(parts.iter().map(Span::text).chain([comment.as_str()]).collect())
+    Ok(parts.into_iter().chain([comment]).collect())
+}
+
+/// An alias's text up to `end`, with a bonus added to its roll and not to the number that the roll
+/// has to reach; `None` unless `added` is a bonus and the last command a comparison.
+fn with_bonus(last: &Statement, end: usize, added: &str) -> Option<String> {
+    let first = &last.tokens.get(usize::from(last.tokens[0].is("roll")))?.span;
+    let notation = dice::parse(&first.at(first.start..end.max(first.start))).ok()?;
+    let Node::Chain(roll, rest) = &notation.root else { return None };
+    let [(comparison @ Operator::Compare(_), target)] = &rest[..] else { return None };
+    let repeat = notation.repeat.map_or(String::new(), |repeat| format!("{repeat}x "));
+    let label = notation.comment.as_ref().map_or(String::new(), |label| format!(" : {label}"));
+    (added.trim_start().starts_with(['+', '-', '−', '–']))
+        .then(|| format!("{}{repeat}{roll}{added}{comparison}{target}{label}", first.at(0..first.start).text()))
 }

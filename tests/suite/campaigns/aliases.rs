@@ -29,6 +29,16 @@ fn added_arguments_go_before_an_aliases_clauses_and_comment() {
 }
 
 #[test]
+fn a_bonus_to_an_alias_helps_the_roll_and_leaves_its_target_alone() {
+    let table = &mut interpreter();
+    for meaning in ["d20+5 >= 15", "roll d20+5>=15 sword", "d4; roll 1d20 + 5 >= 15 # sword"] {
+        json(table, &format!("alias hit = {meaning}"));
+        assert_eq!(json(table, "hit +2 rolled 8")["facts"]["total"], 1, "{meaning}");
+        assert_eq!(json(table, "hit -1 rolled 10")["dice"][0]["notation"], "1d20+5-1 >= 15");
+    }
+}
+
+#[test]
 fn an_alias_cannot_loop_or_hide_a_command() {
     let table = &mut interpreter();
     json(table, "use frog; alias ping = pong");
