@@ -9,10 +9,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::file::{self, Fault};
-use super::records::FORMAT;
+use super::records::{FORMAT, Written};
 use super::store::{Commit, Head, Store, Update};
 use super::{Address, Entry, Listed, Saving, Step};
 use crate::syntax::Result;
+
+/// Journal lines to a statement, since starting one costs more than adding a row.
+const ENTRIES_TOGETHER: usize = 32;
 
 pub struct Sqlite {
     address: Address,
@@ -179,13 +182,31 @@ fn write(connection: &Connection, commit: &Commit<'_>) -> Result<Saving, Fault> 
     if commit.clears_journal {
         connection.execute_batch("DELETE FROM journal")?;
     }
-    let mut insert =
-        connection.prepare_cached("INSERT INTO journal (time, line, note, results) VALUES (?, ?, ?, ?)")?;
-    for entry in &commit.entries {
-        insert.execute(params![entry.time.as_second(), entry.line, entry.note, entry.results])?;
-    }
+    let (together, rest) = commit.entries.as_chunks::<ENTRIES_TOGETHER>();
+    write_entries(connection, together)?;
+    write_entries(connection, rest.as_chunks::<1>().0)?;
     connection.prepare_cached("COMMIT")?.execute([])?;
     Ok(Saving::Done)
+}
+
+fn write_entries<const ROWS: usize>(connection: &Connection, chunks: &[[Written; ROWS]]) -> Result<(), Fault> {
+    if chunks.is_empty() {
+        return Ok(());
+    }
+    // A failure rolls the whole transaction back, so no statement needs to be undone by itself.
+    let rows = ["(?, ?, ?, ?)"; ROWS].join(", ");
+    let mut insert =
+        connection.prepare_cached(&format!("INSERT OR FAIL INTO journal (time, line, note, results) VALUES {rows}"))?;
+    for chunk in chunks {
+        for (first, entry) in (1..).step_by(4).zip(chunk) {
+            insert.raw_bind_parameter(first, entry.time.as_second())?;
+            insert.raw_bind_parameter(first + 1, &entry.line)?;
+            insert.raw_bind_parameter(first + 2, &entry.note)?;
+            insert.raw_bind_parameter(first + 3, &entry.results)?;
+        }
+        insert.raw_execute()?;
+    }
+    Ok(())
 }
 
 fn write_revision(connection: &Connection, commit: &Commit<'_>, head: Head) -> Result<(), Fault> {
