@@ -17,6 +17,10 @@ use crate::script::effects::is_harmless;
 use crate::script::host::{Host, Scripted};
 use crate::syntax::{Cause, Problem, Result};
 
+/// `None` for a result that is too large, or for a division by zero.
+type Calculation = fn(i64, i64) -> Option<i64>;
+type Comparison = fn(&i64, &i64) -> bool;
+
 pub(super) fn dynamic(number: Number) -> Dynamic {
     match number {
         Number::Known(value) => value.into(),
@@ -68,7 +72,7 @@ fn call_decided(
 /// The functions that a run with undecided numbers has before all others.
 pub(in crate::script) fn module(host: &Rc<Host>) -> Module {
     let mut module = Module::new();
-    let calculations: [(_, fn(i64, i64) -> Option<i64>); 7] = [
+    let calculations: [(_, Calculation); 7] = [
         ("+", i64::checked_add),
         ("-", i64::checked_sub),
         ("*", i64::checked_mul),
@@ -83,7 +87,7 @@ pub(in crate::script) fn module(host: &Rc<Host>) -> Module {
     for (name, rounding) in DIVISIONS {
         binary(&mut module, host, name, false, move |left, right| rounding.divide(left, right));
     }
-    let comparisons: [(_, fn(&i64, &i64) -> bool); 6] =
+    let comparisons: [(_, Comparison); 6] =
         [("==", i64::eq), ("!=", i64::ne), ("<", i64::lt), ("<=", i64::le), (">", i64::gt), (">=", i64::ge)];
     for (name, holds) in comparisons {
         binary(&mut module, host, name, true, move |left, right| Ok(holds(&left, &right).into()));
