@@ -13,7 +13,7 @@ use crate::chance::{Chance, Number};
 use crate::rulebook::{Fields, Value};
 use crate::script::Scripts;
 use crate::state::Writes;
-use crate::syntax::{Cause, Result};
+use crate::syntax::{Cause, Problem, Result};
 
 /// What it costs to start a run, apart from the steps of its script.
 const STEPS_FOR_A_RUN: usize = 8;
@@ -121,7 +121,7 @@ impl<'query> Chain<'query> {
             enumerating(self.scripts, |enumerator| enumerator.is_patient = is_patient);
             match self.branches(action, state) {
                 // Either the script needs plain numbers, or it has a mistake that they will show in its own terms.
-                Err(problem) if is_patient && !matches!(problem.cause(), Cause::Cancelled) => {
+                Err(problem) if is_patient && self.is_worth_another_try(&problem) => {
                     self.is_patient[action] = false;
                     self.scripts.stage().assumed.truncate(assumed);
                     self.scripts.stage().forget_calls();
@@ -132,6 +132,14 @@ impl<'query> Chain<'query> {
         };
         self.keep(10 + 3 * step.outcomes.len())?;
         Ok(self.steps.entry((action, state)).or_insert(Rc::new(step)).clone())
+    }
+
+    fn is_worth_another_try(&self, problem: &Problem) -> bool {
+        match problem.cause() {
+            Cause::Cancelled => false,
+            Cause::Limit(_) => enumerating(self.scripts, |enumerator| enumerator.has_numbers()),
+            _ => true,
+        }
     }
 
     /// Runs the action once for each of its branches.

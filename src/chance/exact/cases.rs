@@ -131,6 +131,10 @@ impl Cases {
         self.handed_out.clear();
     }
 
+    pub fn has_numbers(&self) -> bool {
+        self.columns.played > 0
+    }
+
     pub fn chances(&self) -> &[f64] {
         self.frames.last().map_or(&[1.0], |frame| &frame.chances)
     }

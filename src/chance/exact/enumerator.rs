@@ -88,6 +88,11 @@ impl Enumerator {
         (!has_more).then(|| std::mem::take(&mut self.path.left_out))
     }
 
+    /// Whether this run has had a number from any dice.
+    pub fn has_numbers(&self) -> bool {
+        self.cases.has_numbers()
+    }
+
     /// Forgets the branches so far, to walk them again.
     pub fn start_over(&mut self) {
         self.path = Path::start();
