@@ -24,14 +24,14 @@ use jiff::Timestamp;
 pub use address::Address;
 pub use archive::Archive;
 pub use history::Direction;
-pub use records::Written;
 pub use records::{Entry, Step};
-use store::Listed;
+pub use store::Listed;
 
 use crate::play::Outcome;
 use crate::state::{Delta, State};
 use crate::syntax::Result;
 use history::{Position, StandInStep};
+use records::Written;
 use store::{Commit, Head, Store};
 
 /// How many lines can be undone where they are kept in memory only.

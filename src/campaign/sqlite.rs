@@ -121,7 +121,7 @@ impl Store for Sqlite {
     fn journal(&mut self, most: usize) -> Result<Vec<Entry>> {
         let entry = |row: &Row<'_>| {
             let time = Timestamp::from_second(row.get(0)?).map_err(|_| Fault::Damaged)?;
-            Ok(Entry { time, line: row.get(1)?, note: row.get(2)?, results: from_json(row, 3)? })
+            Written { time, line: row.get(1)?, note: row.get(2)?, results: row.get(3)? }.read().ok_or(Fault::Damaged)
         };
         let mut entries: Vec<Entry> = self.read(|connection| {
             let mut select =

@@ -11,7 +11,6 @@ use crate::chance::exact::{Budget, Enumerator, distribution_of};
 use crate::play::Action;
 use crate::rulebook::Value;
 use crate::script::{Expression, Reference, Scripts, with_stack};
-use crate::state::World;
 use crate::syntax::dice::Notation;
 use crate::syntax::{Cause, Limit, Result};
 
@@ -27,15 +26,9 @@ pub(super) fn solve(query: &Query, scripts: &Scripts, mut budget: Budget) -> Res
     if let Some(notation) = query.plain_notation() {
         return convolve(notation, &mut budget).map_err(|problem| problem.at(&notation.span));
     }
-    let mut stage = scripts.stage();
-    let before = stage.reset(Chance::Enumerated(Enumerator::new(budget)), query.world.clone());
-    let player = stage.player.take();
-    drop(stage);
-    let answer = with_stack(query.is_shallow(), || Solver::new(query, scripts).solve());
-    let mut stage = scripts.stage();
-    stage.reset(before, World::default());
-    stage.player = player;
-    answer
+    scripts.rehearse(Chance::Enumerated(Enumerator::new(budget)), &query.world, || {
+        with_stack(query.is_shallow(), || Solver::new(query, scripts).solve())
+    })
 }
 
 impl Query {

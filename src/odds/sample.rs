@@ -11,7 +11,6 @@ use crate::chance::exact::Budget;
 use crate::chance::{Chance, Random, Roller, Thrower};
 use crate::rulebook::{Fields, Value};
 use crate::script::{Assumption, Scripts, with_stack};
-use crate::state::World;
 use crate::syntax::dice::Notation;
 use crate::syntax::{Cause, Limit, Problem, Result};
 
@@ -150,27 +149,21 @@ impl<'query> Sampler<'query> {
         if let Some(notation) = self.query.plain_notation().filter(|notation| notation.repeat.is_none()) {
             return self.roll(notation, plays, random).map_err(|problem| problem.at(&notation.span));
         }
-        let mut stage = scripts.stage();
-        let before = stage.reset(Chance::Thrown(Thrower::new(random)), self.query.world.clone());
-        let player = stage.player.take();
-        drop(stage);
-        let played = (0..plays).try_for_each(|_| match self.play(scripts) {
-            Err(problem) => {
-                let Cause::Refused(reason) = problem.cause() else { return Err(problem) };
-                self.refused += 1;
-                self.refusal.get_or_insert_with(|| (batch, reason.clone()));
-                Ok(())
+        scripts.rehearse(Chance::Thrown(Thrower::new(random)), &self.query.world, || {
+            let played = (0..plays).try_for_each(|_| match self.play(scripts) {
+                Err(problem) => {
+                    let Cause::Refused(reason) = problem.cause() else { return Err(problem) };
+                    self.refused += 1;
+                    self.refusal.get_or_insert_with(|| (batch, reason.clone()));
+                    Ok(())
+                }
+                Ok(()) => Ok(()),
+            });
+            if batch == 0 {
+                self.assumed = std::mem::take(&mut scripts.stage().assumed);
             }
-            Ok(()) => Ok(()),
-        });
-        let mut stage = scripts.stage();
-
-        if batch == 0 {
-            self.assumed = std::mem::take(&mut stage.assumed);
-        }
-        stage.reset(before, World::default());
-        stage.player = player;
-        played
+            played
+        })
     }
 
     /// Plain notation needs no stage and no facts.

@@ -29,8 +29,8 @@ pub(super) fn is_harmless(function: &str) -> bool {
 }
 
 pub(super) struct Effects<'rules> {
-    /// Whether each function of the game, with all its overrides, leaves the state alone.
-    quiet: FxHashMap<&'rules str, bool>,
+    /// The functions of the game that may change the state, in themselves or in an override.
+    loud: FxHashSet<&'rules str>,
     /// How many values each function takes. A command's may share its name with a built-in that takes more or fewer.
     parameters: FxHashMap<&'rules str, usize>,
     /// The functions that may throw dice.
@@ -44,7 +44,7 @@ impl<'rules> Effects<'rules> {
         let length =
             |name: &str| functions[name].iter().map(|definition| definition.function.body.tokens.len()).sum::<usize>();
         let mut effects = Self {
-            quiet: functions.keys().map(|&name| (name, true)).collect(),
+            loud: FxHashSet::default(),
             parameters: functions
                 .iter()
                 .map(|(&name, definitions)| (name, definitions[0].function.parameters.len()))
@@ -69,7 +69,7 @@ impl<'rules> Effects<'rules> {
             throwing.extend(callers.get(name).into_iter().flatten().filter(|caller| effects.throwing.insert(caller)));
         }
         while let Some(name) = loud.pop() {
-            effects.quiet.insert(name, false);
+            effects.loud.insert(name);
             loud.extend(callers.remove(name).into_iter().flatten());
         }
         effects
@@ -90,7 +90,7 @@ impl<'rules> Effects<'rules> {
             "throw" | "this" | "call" | "Fn" => false,
             "return" | "break" | "continue" | "previous" => is_whole_function,
             name if !code.is_identifier(index) || is_reserved_in_scripts(name) => true,
-            name if self.quiet.get(name) == Some(&false) && code.may_be_function(index) => false,
+            name if self.loud.contains(name) && code.may_be_function(index) => false,
             name if code.is_call(index) => {
                 self.own_call(code, index).is_some()
                     || is_harmless(name)

@@ -26,6 +26,7 @@ pub use stage::{Assumption, Call, Player, Question, Said, Stage};
 
 use crate::chance::Chance;
 use crate::rulebook::{Fields, Rulebook, Value};
+use crate::state::World;
 use crate::syntax::{MOST_PROBLEMS, Problem, Result};
 use host::Host;
 use sandbox::{Program, Sandbox};
@@ -46,6 +47,17 @@ impl Scripts {
 
     pub fn stage(&self) -> RefMut<'_, Stage> {
         self.host.stage.borrow_mut()
+    }
+
+    /// Does `work` on a stage of its own, where nobody is asked anything, and then clears it.
+    pub fn rehearse<T>(&self, chance: Chance, world: &World, work: impl FnOnce() -> T) -> T {
+        let before = self.stage().reset(chance, world.clone());
+        let player = self.stage().player.take();
+        let result = work();
+        let mut stage = self.stage();
+        stage.reset(before, World::default());
+        stage.player = player;
+        result
     }
 
     /// The steps that the last script or expression took, with more for any long lists that it read.

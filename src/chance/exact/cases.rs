@@ -237,7 +237,7 @@ impl Cases {
         let chance_of = |cases: &[(i64, u32)]| cases.iter().map(|&(_, case)| chances[case as usize]).sum::<f64>();
         let value = path.choose(|| {
             let groups = sorted.chunk_by(|first, second| first.0 == second.0);
-            Distribution { outcomes: groups.map(|group| (group[0].0, chance_of(group))).collect(), left_out: 0.0 }
+            Ok(Distribution { outcomes: groups.map(|group| (group[0].0, chance_of(group))).collect(), left_out: 0.0 })
         })?;
         if self.frames.played == self.frames.items.len() {
             let from = &sorted[sorted.partition_point(|(other, _)| *other < value)..];

@@ -73,13 +73,13 @@ impl Path {
         Ok(self.replay().unwrap_or_default())
     }
 
-    pub fn choose(&mut self, options: impl FnOnce() -> Distribution) -> Result<i64> {
-        self.replay().map_or_else(|| self.branch(options()), Ok)
+    pub fn choose(&mut self, options: impl FnOnce() -> Result<Distribution>) -> Result<i64> {
+        self.replay().map_or_else(|| self.branch(options()?), Ok)
     }
 
     /// Goes on without this share of the run's chance.
     pub fn leave_out(&mut self, share: f64) -> Result<()> {
-        if share > 0.0 { self.choose(|| Distribution::certain(0).less(share)).map(drop) } else { Ok(()) }
+        if share > 0.0 { self.choose(|| Ok(Distribution::certain(0).less(share))).map(drop) } else { Ok(()) }
     }
 
     /// Gives the run up, and gives the error that ends it.
@@ -112,6 +112,6 @@ pub(super) struct EveryFace<'budget> {
 impl Supply for EveryFace<'_> {
     fn face(&mut self, die: &Die) -> Result<i64> {
         self.budget.spend(1)?;
-        self.path.replay().map_or_else(|| self.path.branch(Distribution::of_die(die)?), Ok)
+        self.path.choose(|| Distribution::of_die(die))
     }
 }
