@@ -9,6 +9,7 @@ mod handouts;
 mod layers;
 mod limits;
 mod lines;
+mod lists;
 mod odds;
 mod oracles;
 mod prompt;

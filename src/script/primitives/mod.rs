@@ -14,6 +14,7 @@ mod dice;
 pub(super) mod fields;
 mod handles;
 mod helpers;
+mod lists;
 mod tables;
 mod talk;
 pub(super) mod undecided;
@@ -70,6 +71,7 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
     dice::register(engine, host);
     handles::register(engine, host);
     helpers::register(engine, host);
+    lists::register(engine, host);
     tables::register(engine, host);
     talk::register(engine, host);
     super::shortcuts::register(engine, host);
