@@ -29,9 +29,9 @@ pub(super) fn untyped(value: &Value) -> Dynamic {
         Value::Decimal(decimal) => decimal.0.into(),
         Value::Text(text) => (&**text).into(),
         Value::Deck(deck) => i64::from(deck.left()).into(),
-        Value::List(items) => items.iter().map(untyped).collect::<Array>().into(),
+        Value::List(items) => Dynamic::from_array(items.iter().map(untyped).collect()),
         Value::Record(fields) => {
-            fields.iter().map(|(name, value)| ((&**name).into(), untyped(value))).collect::<Map>().into()
+            Dynamic::from_map(fields.iter().map(|(name, value)| ((&**name).into(), untyped(value))).collect())
         }
     }
 }
@@ -48,14 +48,14 @@ impl Stage {
                 found.map_or(Dynamic::UNIT, |sheet| Dynamic::from(SheetHandle(sheet)))
             }
             (Type::List(item), Value::List(items)) => {
-                items.iter().map(|value| self.typed(item, value)).collect::<Array>().into()
+                Dynamic::from_array(items.iter().map(|value| self.typed(item, value)).collect())
             }
             (Type::Record(record), Value::Record(values)) => {
                 let fields = rules.records[*record].fields.values();
                 let typed = fields.filter_map(|field| {
                     Some(((&*field.identifier).into(), self.typed(&field.declared, values.get(&field.identifier)?)))
                 });
-                typed.collect::<Map>().into()
+                Dynamic::from_map(typed.collect())
             }
             _ => untyped(value),
         }
@@ -129,6 +129,7 @@ impl Stage {
 
     /// The value as a player would read it.
     pub(super) fn text(&mut self, value: Dynamic) -> Result<String> {
-        if value.is_string() { Ok(value.to_string()) } else { Ok(self.plain(value)?.to_string()) }
+        let text = value.as_immutable_string_ref().map(|text| text.as_str().to_owned());
+        text.or_else(|_| Ok(self.plain(value)?.to_string()))
     }
 }

@@ -51,7 +51,7 @@ impl Program {
         for (index, _, field) in call.given.iter().filter_map(|given| fields.get_full(&given.name)) {
             arguments.insert((&*field.identifier).into(), stage.typed(&field.declared, &call.arguments[index]));
         }
-        arguments.into()
+        Dynamic::from_map(arguments)
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use rhai::{Array, Dynamic, Engine, EvalContext, FnPtr};
+use rhai::{Array, Dynamic, Engine, FnPtr, Scope};
 
 use crate::chance::Pool;
 use crate::rulebook::{EntryId, Type, find};
@@ -20,7 +20,7 @@ pub(super) fn register(engine: &mut Engine, host: &Rc<Host>) {
         .register_type_with_name::<EntryId>("entry")
         .register_type_with_name::<SettingsHandle>("settings");
     let [variables, getting, setting, entries, settings] = [(); 5].map(|()| host.clone());
-    engine.on_var(move |name, _, context| Ok(variable(&variables, name, &context)));
+    engine.on_var(move |name, depth, context| Ok(variable(&variables, name, depth, context.scope())));
     engine.register_indexer_get(move |sheet: &mut SheetHandle, name: &str| {
         getting.with(|stage| stage.get(sheet.0, name))
     });
@@ -112,9 +112,12 @@ fn next_definition(
 
 /// A fresh shared cell for each use of a handle. Rhai lets a script write through only a shared
 /// value, and would report a data race if a closure and its caller used the same cell.
+/// `depth` counts back from the newest variable, and is 0 where Rhai does not know it.
 #[inline]
-fn variable(host: &Host, name: &str, context: &EvalContext<'_, '_, '_, '_, '_, '_>) -> Option<Dynamic> {
-    if let Some(value) = context.scope().get(name) {
+fn variable(host: &Host, name: &str, depth: usize, scope: &Scope<'_>) -> Option<Dynamic> {
+    let local =
+        if depth == 0 { scope.get(name) } else { scope.iter_raw().nth(scope.len() - depth).map(|(.., value)| value) };
+    if let Some(value) = local {
         if !value.is_shared() {
             return None;
         }
@@ -130,7 +133,7 @@ fn variable(host: &Host, name: &str, context: &EvalContext<'_, '_, '_, '_, '_, '
         "settings" => Dynamic::from(SettingsHandle),
         "who" => Dynamic::from(SheetHandle(stage.context().actor)),
         "scene" => Dynamic::from(SheetHandle(stage.context().scene)),
-        "party" => stage.sheets(0).into(),
+        "party" => Dynamic::from_array(stage.sheets(0)),
         _ => return None,
     };
     Some(value.into_shared())

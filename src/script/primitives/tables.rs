@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use rhai::{Array, Dynamic, Engine, Map};
+use rhai::{Array, Dynamic, Engine};
 
 use super::dice::amount;
 use crate::rulebook::{Table, TableRoll, Value, flipped};
@@ -38,7 +38,7 @@ fn row_value(table: &Table, cells: Vec<String>) -> Dynamic {
     if table.columns.is_empty() {
         return cells.next().unwrap_or_default();
     }
-    table.columns.iter().map(|column| column.identifier().into()).zip(cells).collect::<Map>().into()
+    Dynamic::from_map(table.columns.iter().map(|column| column.identifier().into()).zip(cells).collect())
 }
 
 fn cell_value(cell: String) -> Dynamic {
