@@ -194,9 +194,8 @@ impl Roller {
             .zip(dice.fates.iter())
             .map(|(&value, fate)| (value, matches!(fate.standing, Standing::Kept)));
         let Some(counting) = &term.counting else {
-            return checked(
-                kept.map(|(value, is_kept)| i128::from(value & -i64::from(is_kept))).sum::<i128>().try_into().ok(),
-            );
+            let mut worth = kept.map(|(value, is_kept)| value & -i64::from(is_kept));
+            return checked(worth.try_fold(0, i64::checked_add));
         };
         let (successes, failures) =
             (Condition::faces(&counting.successes, die), Condition::faces(&counting.failures, die));

@@ -79,7 +79,7 @@ fn start(arguments: &Arguments, progress: &Arc<Progress>, is_interactive: bool) 
 fn run_pipe(interpreter: &mut Interpreter, output: &mut Output) -> bool {
     let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(std::io::stdin().lock());
     let mut input = BufReader::with_capacity(1 << 16, decoded);
-    let (mut line, mut waiting, mut succeeded) = (Vec::new(), Vec::new(), true);
+    let (mut line, mut waiting, mut succeeded) = (Vec::new(), String::new(), true);
     // An endless line is read only far enough to be refused.
     while !output.is_closed()
         && input
@@ -91,11 +91,11 @@ fn run_pipe(interpreter: &mut Interpreter, output: &mut Output) -> bool {
         if !line.ends_with(b"\n") {
             _ = input.skip_until(b'\n');
         }
-        waiting.push(String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']).to_owned());
+        waiting.extend([String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']), "\n"]);
         line.clear();
         // Whoever is waiting to write the next line needs this one's answer first.
         if !input.buffer().contains(&b'\n') {
-            succeeded &= output.run_all(interpreter, &waiting);
+            succeeded &= output.run_all(interpreter, &waiting.lines().collect::<Vec<_>>());
             output.flush();
             waiting.clear();
         }

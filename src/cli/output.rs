@@ -71,18 +71,18 @@ impl Output {
 
     /// Runs lines that are all waiting, saving them together where that can be done. Says whether
     /// all worked.
-    pub fn run_all(&mut self, interpreter: &mut Interpreter, mut lines: &[String]) -> bool {
+    pub fn run_all(&mut self, interpreter: &mut Interpreter, mut lines: &[&str]) -> bool {
         let mut succeeded = true;
         while !lines.is_empty() && !self.is_closed() {
-            let results = interpreter.run_batch(lines);
+            let results = interpreter.run_batch_keeping(lines, |reports| self.text_of(&reports));
             if results.is_empty() {
-                succeeded &= self.run(interpreter, &lines[0]);
+                succeeded &= self.run(interpreter, lines[0]);
             }
             lines = &lines[results.len().max(1)..];
             for result in results {
                 succeeded &= result.is_ok();
                 match result {
-                    Ok(reports) => reports.iter().for_each(|report| self.report(report)),
+                    Ok(text) => self.write(&text),
                     Err(problem) => self.problem(&problem),
                 }
             }
@@ -97,14 +97,18 @@ impl Output {
         }
     }
 
-    fn report(&mut self, report: &Report) {
-        let text = match self.format {
-            Format::Json | Format::Csv if matches!(report, Report::Echo(_)) => return,
+    fn text_of(&self, reports: &[Report]) -> String {
+        let text = |report: &Report| match self.format {
+            Format::Json | Format::Csv if matches!(report, Report::Echo(_)) => String::new(),
             Format::Json => report.to_json() + "\n",
             Format::Csv => report.to_csv().unwrap_or_else(|| report.to_text(self.layout)),
             Format::Text => report.to_text(self.layout),
         };
-        self.write(&text);
+        reports.iter().map(text).collect()
+    }
+
+    fn report(&mut self, report: &Report) {
+        self.write(&self.text_of(std::slice::from_ref(report)));
         // A line of a file may ask a question, which must not appear before the lines that led to it.
         if matches!(report, Report::Echo(_)) && std::io::IsTerminal::is_terminal(&std::io::stdout()) {
             self.flush();

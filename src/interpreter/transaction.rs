@@ -22,8 +22,6 @@ const BATCH_TIME: Duration = Duration::from_millis(20);
 /// games' own commands, they are what a batch may hold.
 const BATCHED_VERBS: [&str; 5] = ["roll", "table", "new", "edit", "note"];
 
-type Results = Vec<Result<Vec<Report>>>;
-
 #[derive(Clone)]
 struct Snapshot {
     state: State,
@@ -42,6 +40,16 @@ impl Interpreter {
     /// each, and gives a result for each line that it ran. Each still takes effect whole or not at
     /// all. If it runs none, the first line needs [`run`](Self::run).
     pub fn run_batch(&mut self, lines: &[impl AsRef<str>]) -> Vec<Result<Vec<Report>>> {
+        self.run_batch_keeping(lines, |reports| reports)
+    }
+
+    /// Holds only what `keep` makes of each line's reports, since a whole batch of them outgrows the
+    /// processor's cache. A line that is run again is kept again.
+    pub(crate) fn run_batch_keeping<T>(
+        &mut self,
+        lines: &[impl AsRef<str>],
+        keep: impl Fn(Vec<Report>) -> T,
+    ) -> Vec<Result<T>> {
         if self.player.is_some() || self.catch_up().is_err() {
             return Vec::new();
         }
@@ -50,7 +58,7 @@ impl Interpreter {
             for line in lines.iter().take(BATCH_LINES) {
                 match parse_line(&Span::typed(line.as_ref())) {
                     Ok(statements) if interpreter.can_batch(&statements) => {
-                        results.push(interpreter.attempt(&statements));
+                        results.push(interpreter.attempt(&statements).map(&keep));
                     }
                     _ => break,
                 }
@@ -109,7 +117,7 @@ impl Interpreter {
 
     /// Saves what `run` does. If another terminal saved first, `run` is called again on the newer
     /// state with the same dice, and under the lock, so that it cannot be overtaken twice.
-    fn run_and_save(&mut self, mut run: impl FnMut(&mut Self) -> Results) -> Results {
+    fn run_and_save<T>(&mut self, mut run: impl FnMut(&mut Self) -> Vec<Result<T>>) -> Vec<Result<T>> {
         let results = loop {
             let (before, notices) = (self.snapshot(), self.notices.len());
             let results = run(self);
