@@ -133,6 +133,10 @@ impl Distribution {
         match count {
             0 => Ok(Self::certain(0)),
             1 => Ok(self.clone()),
+            // Such as the dice of an explosion, which all show the same face.
+            _ if let [(value, 1.0)] = self.outcomes[..] => {
+                Operator::Multiply.apply(value, count as i64).map(Self::certain)
+            }
             2 => self.plus(self, budget),
             _ if count % 2 == 1 => self.repeated(count - 1, budget)?.plus(self, budget),
             _ => {

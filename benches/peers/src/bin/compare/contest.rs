@@ -7,7 +7,7 @@ use crate::rows::{Ours, Row};
 use crate::{binary, library};
 
 /// Turns alternate, so that a slow spell of the machine falls on every contestant.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 6;
 /// A peer this many times slower than another cannot be the one to beat, so it gets one turn.
 const OUTCLASSED: f64 = 3.0;
 
