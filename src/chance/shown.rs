@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Roller;
-use super::roller::Standing;
+use super::fates::{Fate, Standing};
 use crate::syntax::dice::{Dice, End, Modifier, Node, Operator, Term};
 
 /// One throw of dice, or one card or row.
@@ -78,7 +78,7 @@ impl Roller {
                     self.show_dice(term, shown);
                     return shown.push(']');
                 };
-                for (index, (member, fate)) in members.iter().zip(&self.terms[term.index].fates).enumerate() {
+                for (index, (member, fate)) in members.iter().zip(&self.terms[term.index].hand.fates.all).enumerate() {
                     let kept = fate.standing == Standing::Kept;
                     wrap(
                         &format!("{}{}", if index == 0 { "{" } else { ", " }, if kept { "" } else { "(" }),
@@ -92,48 +92,52 @@ impl Roller {
     }
 
     fn show_dice(&self, term: &Term, shown: &mut String) {
-        let rolled = &self.terms[term.index];
-        let mut chains: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
-        let mut order = Vec::with_capacity(rolled.values.len());
-        for index in 0..rolled.values.len() {
-            match rolled.fates.get(index).map(|fate| fate.standing) {
-                Some(Standing::Merged(head)) => chains.entry(head as usize).or_default().push(index),
-                _ => order.push(index),
-            }
+        let (start, hand) = (shown.len(), &self.terms[term.index].hand);
+        if term.is_plain() {
+            hand.values().iter().for_each(|value| _ = write!(shown, "{value} "));
+        } else {
+            show_fates(&hand.fates.all, &term.modifiers, shown);
         }
-        for modifier in &term.modifiers {
-            match modifier {
-                Modifier::Sort(End::Lowest) => order.sort_by_key(|&index| rolled.values[index]),
-                Modifier::Sort(End::Highest) => order.sort_by_key(|&index| Reverse(rolled.values[index])),
-                _ => {}
-            }
-        }
-        for (position, &index) in order.iter().enumerate() {
-            shown.push_str(if position > 0 { " " } else { "" });
-            let value = rolled.values[index];
-            let Some(fate) = rolled.fates.get(index) else {
-                _ = write!(shown, "{value}");
-                continue;
-            };
-            shown.push_str(if fate.standing == Standing::Kept { "" } else { "(" });
-            for (link, &index) in std::iter::once(&index).chain(chains.get(&index).into_iter().flatten()).enumerate() {
-                let fate = rolled.fates[index];
-                shown.extend((link > 0).then_some('+'));
-                _ = write!(shown, "{}", fate.face);
-                shown.extend(fate.exploded.then_some('!'));
-            }
-            if value != fate.face {
-                _ = write!(shown, "→{value}");
-            }
-            shown.push_str(match fate.standing {
-                Standing::Kept => "",
-                Standing::Rerolled => "r)",
-                _ => ")",
-            });
-        }
-        if order.is_empty() {
+        if shown.len() == start {
             shown.push_str("no dice");
+        } else {
+            shown.pop();
         }
+    }
+}
+
+/// Writes a space after each die.
+fn show_fates(fates: &[Fate], modifiers: &[Modifier], shown: &mut String) {
+    let mut chains: FxHashMap<usize, Vec<&Fate>> = FxHashMap::default();
+    let mut order = Vec::with_capacity(fates.len());
+    for (index, fate) in fates.iter().enumerate() {
+        match fate.standing {
+            Standing::Merged(head) => chains.entry(head).or_default().push(fate),
+            _ => order.push((index, fate)),
+        }
+    }
+    for modifier in modifiers {
+        match modifier {
+            Modifier::Sort(End::Lowest) => order.sort_by_key(|(_, fate)| fate.value),
+            Modifier::Sort(End::Highest) => order.sort_by_key(|(_, fate)| Reverse(fate.value)),
+            _ => {}
+        }
+    }
+    for (index, fate) in order {
+        shown.push_str(if fate.standing == Standing::Kept { "" } else { "(" });
+        for (link, fate) in std::iter::once(&fate).chain(chains.get(&index).into_iter().flatten()).enumerate() {
+            shown.extend((link > 0).then_some('+'));
+            _ = write!(shown, "{}", fate.face);
+            shown.extend(fate.exploded.then_some('!'));
+        }
+        if fate.value != fate.face {
+            _ = write!(shown, "→{}", fate.value);
+        }
+        shown.push_str(match fate.standing {
+            Standing::Kept => " ",
+            Standing::Rerolled => "r) ",
+            _ => ") ",
+        });
     }
 }
 

@@ -8,12 +8,10 @@ use crate::syntax::dice::Die;
 use crate::syntax::{Problem, Result, Span, counted, parse_integer};
 
 pub trait Supply {
-    fn face(&mut self, die: &Die) -> Result<i64>;
+    /// Whether a player will see these dice, so that what becomes of each has to be noted.
+    const IS_SHOWN: bool = false;
 
-    #[inline]
-    fn faces(&mut self, die: &Die, places: &mut [i64]) -> Result<()> {
-        places.iter_mut().try_for_each(|place| self.face(die).map(|face| *place = face))
-    }
+    fn faces(&mut self, die: &Die, places: &mut [i64]) -> Result<()>;
 }
 
 /// A die of up to this many sides takes only 16 bits.
@@ -72,6 +70,29 @@ impl Random {
         }
     }
 
+    #[inline]
+    pub(super) fn face(&mut self, die: &Die) -> i64 {
+        die.face(self.below(die.face_count().into()) as u32)
+    }
+
+    /// Many faces, or those of an unusual die.
+    #[inline(never)]
+    fn fill(&mut self, die: &Die, places: &mut [i64]) {
+        let Die::Sides(sides @ ..=SMALL_DIE) = *die else {
+            return places.iter_mut().for_each(|place| *place = self.face(die));
+        };
+        let (sides, mut next) = (u64::from(sides), 0);
+        while next < places.len() {
+            if self.quarters == 1 && places.len() - next >= 4 {
+                next += self.fill_by_words(sides, &mut places[next..]);
+            }
+            if let Some(place) = places.get_mut(next) {
+                *place = self.below(sides) as i64 + 1;
+                next += 1;
+            }
+        }
+    }
+
     /// The same faces as `below` would give, four to a word, until a word might need a rejection.
     /// Gives how many places were filled.
     #[inline]
@@ -109,25 +130,13 @@ impl Random {
 }
 
 impl Supply for Random {
-    #[inline]
-    fn face(&mut self, die: &Die) -> Result<i64> {
-        Ok(die.face(self.below(die.face_count().into()) as u32))
-    }
-
-    #[inline]
+    #[inline(always)]
     fn faces(&mut self, die: &Die, places: &mut [i64]) -> Result<()> {
-        let Die::Sides(sides @ ..=SMALL_DIE) = *die else {
-            return places.iter_mut().try_for_each(|place| self.face(die).map(|face| *place = face));
-        };
-        let (sides, mut next) = (u64::from(sides), 0);
-        while next < places.len() {
-            if self.quarters == 1 && places.len() - next >= 4 {
-                next += self.fill_by_words(sides, &mut places[next..]);
+        match *die {
+            Die::Sides(sides @ ..=SMALL_DIE) if places.len() < 8 => {
+                places.iter_mut().for_each(|place| *place = self.below(sides.into()) as i64 + 1);
             }
-            if let Some(place) = places.get_mut(next) {
-                *place = self.below(sides) as i64 + 1;
-                next += 1;
-            }
+            _ => self.fill(die, places),
         }
         Ok(())
     }

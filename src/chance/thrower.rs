@@ -115,7 +115,7 @@ impl Thrower {
         let terms = pool_terms(dice)?;
         self.roll(dice, "", false)?;
         let parts =
-            terms.into_iter().map(|(term, _, die)| Pool::of(self.roller.kept(term).collect(), Some(die.clone())));
+            terms.into_iter().map(|(term, _, die)| Pool::of(self.roller.kept(term).to_vec(), Some(die.clone())));
         let mut pool = parts.reduce(|pool, part| pool.join(&part, 1)).unwrap_or_default();
         pool.throw = self.log.as_ref().map(|log| log.len() - 1);
         Ok(pool)
@@ -176,16 +176,14 @@ impl Thrower {
                 .try_fold(0, |number, left| Ok(number * 10 + self.recorded_face(&Die::Sides(6), left)?));
         }
         let given = self.given.as_mut().map(|given| given.face(die, more)).transpose()?.flatten();
-        let face = given.map_or_else(|| self.random.face(die), Ok)?;
+        let face = given.unwrap_or_else(|| self.random.face(die));
         self.faces.push(Face::Number(face));
         Ok(face)
     }
 }
 
 impl Supply for Thrower {
-    fn face(&mut self, die: &Die) -> Result<i64> {
-        self.recorded_face(die, 1)
-    }
+    const IS_SHOWN: bool = true;
 
     fn faces(&mut self, die: &Die, places: &mut [i64]) -> Result<()> {
         let count = places.len();

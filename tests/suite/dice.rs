@@ -2,7 +2,7 @@
 
 use serde_json::json as value;
 
-use crate::support::{facts, failure, interpreter, json};
+use crate::support::{Choices, facts, failure, interpreter, json};
 
 #[test]
 fn given_dice_make_these_totals() {
@@ -145,4 +145,31 @@ fn a_roll_shows_its_dice_and_how_it_was_read() {
 fn three_dots_roll_the_rest() {
     let faces = json(&mut interpreter(), "5d6 rolled 6 6 ...")["dice"][0]["faces"].take();
     assert_eq!((faces.as_array().unwrap().len(), &faces[0], &faces[1]), (5, &value!(6), &value!(6)));
+}
+
+#[test]
+fn any_number_of_dice_are_dropped_as_a_sort_would_drop_them() {
+    let (mut interpreter, mut choices) = (interpreter(), Choices::new(4));
+    for _ in 0..600 {
+        let faces: Vec<i64> = (0..choices.between(2, 24)).map(|_| choices.between(1, 6)).collect();
+        let (count, (end, sign)) = (choices.between(1, faces.len() as i64), choices.among(&[("l", 1), ("h", -1)]));
+        // Of equal dice the last thrown goes first, and the sort is stable.
+        let mut order: Vec<usize> = (0..faces.len()).rev().collect();
+        order.sort_by_key(|&place| sign * faces[place]);
+        let (dropped, kept) = order.split_at(count as usize);
+        let spelled = |spell: &dyn Fn(usize) -> String| (0..faces.len()).map(spell).collect::<Vec<_>>().join(" ");
+
+        let line = format!("{}d6d{end}{count} rolled {}", faces.len(), spelled(&|place| faces[place].to_string()));
+        let shown = spelled(&|place| {
+            if dropped.contains(&place) { format!("({})", faces[place]) } else { faces[place].to_string() }
+        });
+        let total: i64 = kept.iter().map(|&place| faces[place]).sum();
+        let throw = &json(&mut interpreter, &line)["dice"][0];
+        assert_eq!((&throw["shown"], &throw["total"]), (&value!(shown), &value!(total)), "{line}");
+
+        let (scale, shift) = (choices.among(&[1, 1 << 42, 1 << 55]), choices.between(0, 6));
+        let totals: Vec<_> = faces.iter().map(|face| ((face - shift) * scale).to_string()).collect();
+        let line = format!("{{{}}}d{end}{count}", totals.join(","));
+        assert_eq!(facts(&mut interpreter, &line)["total"], (total - shift * kept.len() as i64) * scale, "{line}");
+    }
 }

@@ -9,7 +9,7 @@ use super::path::{EveryFace, Path};
 use super::{Budget, Distribution, NEGLIGIBLE};
 use crate::chance::Roller;
 use crate::chance::pool::{Cut, Measure, View};
-use crate::chance::roller::check_unique;
+use crate::chance::settling::check_unique;
 use crate::syntax::dice::{
     Condition, Dice, Die, End, Explosion, FaceSet, Modifier, Node, Notation, Reroll, Sides, Term,
 };
@@ -244,7 +244,7 @@ impl Law {
             roller.thrown = 0;
             match roller.roll(&notation, &mut supply) {
                 Ok(_) => {
-                    let mut faces: Vec<i64> = roller.kept(&term).collect();
+                    let mut faces = roller.kept(&term).to_vec();
                     faces.sort_unstable();
                     *rolls.entry(faces).or_default() += supply.path.chance;
                     Budget::hold(rolls.len())?;

@@ -110,8 +110,11 @@ pub(super) struct EveryFace<'budget> {
 }
 
 impl Supply for EveryFace<'_> {
-    fn face(&mut self, die: &Die) -> Result<i64> {
-        self.budget.spend(1)?;
-        self.path.choose(|| Distribution::of_die(die))
+    fn faces(&mut self, die: &Die, places: &mut [i64]) -> Result<()> {
+        for place in places {
+            self.budget.spend(1)?;
+            *place = self.path.choose(|| Distribution::of_die(die))?;
+        }
+        Ok(())
     }
 }

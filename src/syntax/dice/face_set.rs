@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 pub struct FaceSet(SmallVec<[(i64, i64); 1]>);
 
 impl FaceSet {
+    #[inline]
     pub fn range(low: i64, high: i64) -> Self {
-        Self((low <= high).then_some((low, high)).into_iter().collect())
+        Self(SmallVec::from_buf_and_len([(low, high)], usize::from(low <= high)))
     }
 
     pub fn all() -> Self {
@@ -17,6 +18,10 @@ impl FaceSet {
 
     pub fn ranges(&self) -> &[(i64, i64)] {
         &self.0
+    }
+
+    pub(super) fn into_ranges(self) -> impl Iterator<Item = (i64, i64)> {
+        self.0.into_iter()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -28,8 +33,18 @@ impl FaceSet {
     }
 
     pub fn contains(&self, face: i64) -> bool {
-        let next = self.0.partition_point(|&(_, high)| high < face);
-        self.0.get(next).is_some_and(|&(low, _)| low <= face)
+        self.tester()(face)
+    }
+
+    /// `contains`, for a loop over many faces. Most sets are one range, which takes no branch.
+    #[inline]
+    pub fn tester(&self) -> impl Fn(i64) -> bool {
+        let ranges = self.ranges();
+        let only = if let [(low, high)] = *ranges { Some((low, high.abs_diff(low))) } else { None };
+        move |face| match only {
+            Some((low, width)) => face.wrapping_sub(low) as u64 <= width,
+            None => ranges.get(ranges.partition_point(|&(_, high)| high < face)).is_some_and(|&(low, _)| low <= face),
+        }
     }
 
     pub fn complement(&self) -> Self {

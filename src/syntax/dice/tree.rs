@@ -161,25 +161,29 @@ impl Comparison {
 
 impl Condition {
     /// The values that meet any of `conditions`. A group has no die, and so no highest face.
+    #[inline]
     pub fn faces(conditions: &[Self], die: Option<&Die>) -> FaceSet {
-        let only = |face| [Some((face, face)), None];
-        let ranges = conditions.iter().flat_map(|condition| match *condition {
-            Self::Face(End::Highest) => die.map_or([None; 2], |die| only(die.highest())),
-            Self::Face(End::Lowest) => die.map_or([None; 2], |die| only(die.lowest())),
-            Self::Test(comparison, value) => {
-                let below = value.checked_sub(1).map(|high| (i64::MIN, high));
-                let above = value.checked_add(1).map(|low| (low, i64::MAX));
-                match comparison {
-                    Comparison::Equal => only(value),
-                    Comparison::Unequal => [below, above],
-                    Comparison::Less => [below, None],
-                    Comparison::AtMost => [Some((i64::MIN, value)), None],
-                    Comparison::Greater => [above, None],
-                    Comparison::AtLeast => [Some((value, i64::MAX)), None],
-                }
-            }
-        });
-        ranges.flatten().collect()
+        match conditions {
+            [] => FaceSet::default(),
+            [condition] => condition.own_faces(die),
+            _ => conditions.iter().flat_map(|condition| condition.own_faces(die).into_ranges()).collect(),
+        }
+    }
+
+    #[inline]
+    fn own_faces(self, die: Option<&Die>) -> FaceSet {
+        let only = |face| FaceSet::range(face, face);
+        let faces = match self {
+            Self::Face(End::Highest) => die.map(Die::highest).map(only),
+            Self::Face(End::Lowest) => die.map(Die::lowest).map(only),
+            Self::Test(Comparison::Equal, value) => Some(only(value)),
+            Self::Test(Comparison::Unequal, value) => Some(only(value).complement()),
+            Self::Test(Comparison::Less, value) => value.checked_sub(1).map(|high| FaceSet::range(i64::MIN, high)),
+            Self::Test(Comparison::AtMost, value) => Some(FaceSet::range(i64::MIN, value)),
+            Self::Test(Comparison::Greater, value) => value.checked_add(1).map(|low| FaceSet::range(low, i64::MAX)),
+            Self::Test(Comparison::AtLeast, value) => Some(FaceSet::range(value, i64::MAX)),
+        };
+        faces.unwrap_or_default()
     }
 }
 
