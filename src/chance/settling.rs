@@ -110,7 +110,7 @@ impl Hand {
         self.values[..self.count].iter_mut().for_each(|value| *value = (*value).clamp(least, most));
     }
 
-    #[inline(never)]
+    #[inline]
     fn explode<S: Supply>(&mut self, explosion: &Explosion, die: &Die, supply: &mut S) -> Result<()> {
         let on = Condition::faces(&[explosion.on], Some(die));
         let (before, less) = (self.count, i64::from(explosion.penetrate));
@@ -156,7 +156,7 @@ impl Hand {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline]
     fn reroll(&mut self, reroll: &Reroll, die: &Die, supply: &mut impl Supply) -> Result<()> {
         let (on, mut left) = (Condition::faces(&reroll.on, Some(die)), reroll.cap.unwrap_or(usize::MAX));
         let is_rerolled = on.tester();

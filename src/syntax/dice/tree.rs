@@ -161,7 +161,7 @@ impl Comparison {
 
 impl Condition {
     /// The values that meet any of `conditions`. A group has no die, and so no highest face.
-    #[inline]
+    #[inline(always)]
     pub fn faces(conditions: &[Self], die: Option<&Die>) -> FaceSet {
         match conditions {
             [] => FaceSet::default(),
@@ -170,7 +170,7 @@ impl Condition {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn own_faces(self, die: Option<&Die>) -> FaceSet {
         let only = |face| FaceSet::range(face, face);
         let faces = match self {
