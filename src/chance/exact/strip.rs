@@ -26,12 +26,12 @@ impl Strip {
     }
 
     /// The chances of `length` numbers from `first`, which the strip grows to hold.
+    #[inline]
     fn room(&mut self, first: Option<i64>, length: usize) -> Result<&mut [f64]> {
         let first = checked(first.filter(|first| first.checked_add(length as i64).is_some()))?;
         if self.chances.is_empty() {
             // A small strip will most likely grow, and a little room spares moving it.
-            self.chances.reserve(length.max(16));
-            self.first = first;
+            (self.first, self.chances) = (first, Vec::with_capacity(length.max(16)));
         }
         let apart = self.first.abs_diff(first) as usize;
         Budget::hold(apart)?;
