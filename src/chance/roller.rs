@@ -4,7 +4,7 @@ use num_rational::Rational64;
 
 use super::Supply;
 use super::arithmetic::checked;
-use super::settling::Hand;
+use super::settling::Tray;
 use crate::syntax::dice::{Condition, Dice, Die, Node, Notation, Operator, Sides, Term};
 use crate::syntax::{Limit, Problem, Result};
 
@@ -20,7 +20,7 @@ pub struct Roller {
 pub(super) struct RolledTerm {
     /// The die, where its sides were computed.
     pub computed: Option<Die>,
-    pub hand: Hand,
+    pub tray: Tray,
 }
 
 impl Roller {
@@ -41,7 +41,7 @@ impl Roller {
 
     /// The values that a term was left with.
     pub(super) fn kept(&self, term: &Term) -> &[i64] {
-        self.terms[term.index].hand.values()
+        self.terms[term.index].tray.values()
     }
 
     #[inline(always)]
@@ -75,9 +75,9 @@ impl Roller {
         };
         self.thrown += count;
         Limit::Dice.allow(self.thrown)?;
-        let RolledTerm { computed, hand } = &mut self.terms[term.index];
+        let RolledTerm { computed, tray } = &mut self.terms[term.index];
         match term.fixed_die().or(computed.as_ref()) {
-            Some(die) => supply.faces(die, hand.deal(count)),
+            Some(die) => supply.faces(die, tray.deal(count)),
             None => Ok(()),
         }
     }
@@ -142,19 +142,19 @@ impl Roller {
         if let Dice::Group(members) = &term.dice {
             for (place, member) in members.iter().enumerate() {
                 let total = self.settle(member, supply)?;
-                self.terms[term.index].hand.deal(members.len())[place] = total;
+                self.terms[term.index].tray.deal(members.len())[place] = total;
             }
         }
-        let RolledTerm { computed, hand } = &mut self.terms[term.index];
+        let RolledTerm { computed, tray } = &mut self.terms[term.index];
         let die = if matches!(term.dice, Dice::Group(_)) { None } else { term.fixed_die().or(computed.as_ref()) };
-        self.thrown += hand.modify(&term.modifiers, die, supply)?;
+        self.thrown += tray.modify(&term.modifiers, die, supply)?;
         Limit::Dice.allow(self.thrown)?;
         let Some(counting) = &term.counting else {
-            return checked(hand.values().iter().copied().try_fold(0, i64::checked_add));
+            return checked(tray.values().iter().copied().try_fold(0, i64::checked_add));
         };
         let count = |conditions| {
             let faces = Condition::faces(conditions, die);
-            hand.values().iter().copied().map(faces.tester()).map(i64::from).sum::<i64>()
+            tray.values().iter().copied().map(faces.tester()).map(i64::from).sum::<i64>()
         };
         Ok(count(&counting.successes) - if counting.failures.is_empty() { 0 } else { count(&counting.failures) })
     }

@@ -12,8 +12,8 @@ use crate::syntax::{Limit, Problem, Result, counted};
 
 /// The dice of a term that are still kept, in the order thrown. Extra dice join the end as they are earned.
 #[derive(Default)]
-pub(super) struct Hand {
-    /// Only the first `count` are in the hand. The others are room for the next roll.
+pub(super) struct Tray {
+    /// Only the first `count` are in the tray. The others are room for the next roll.
     values: Vec<i64>,
     count: usize,
     /// How many dice its modifiers have thrown.
@@ -23,13 +23,13 @@ pub(super) struct Hand {
     pub fates: Fates,
 }
 
-impl Hand {
+impl Tray {
     #[inline]
     pub fn values(&self) -> &[i64] {
         &self.values[..self.count]
     }
 
-    /// Starts again with `count` dice, whose faces the caller fills in.
+    /// Makes it `count` dice, and leaves it to the caller to fill in their faces.
     #[inline]
     pub fn deal(&mut self, count: usize) -> &mut [i64] {
         if self.values.len() < count {

@@ -78,7 +78,7 @@ impl Roller {
                     self.show_dice(term, shown);
                     return shown.push(']');
                 };
-                for (index, (member, fate)) in members.iter().zip(&self.terms[term.index].hand.fates.all).enumerate() {
+                for (index, (member, fate)) in members.iter().zip(&self.terms[term.index].tray.fates.all).enumerate() {
                     let kept = fate.standing == Standing::Kept;
                     wrap(
                         &format!("{}{}", if index == 0 { "{" } else { ", " }, if kept { "" } else { "(" }),
@@ -92,11 +92,11 @@ impl Roller {
     }
 
     fn show_dice(&self, term: &Term, shown: &mut String) {
-        let (start, hand) = (shown.len(), &self.terms[term.index].hand);
+        let (start, tray) = (shown.len(), &self.terms[term.index].tray);
         if term.is_plain() {
-            hand.values().iter().for_each(|value| _ = write!(shown, "{value} "));
+            tray.values().iter().for_each(|value| _ = write!(shown, "{value} "));
         } else {
-            show_fates(&hand.fates.all, &term.modifiers, shown);
+            show_fates(&tray.fates.all, &term.modifiers, shown);
         }
         if shown.len() == start {
             shown.push_str("no dice");

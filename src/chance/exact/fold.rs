@@ -188,7 +188,10 @@ impl Layout<'_> {
                 let (shift, finished) = self.score(&mut after, count as i64, scores)?;
                 // Once no die matters, any greater count comes to the same state.
                 let (target, chance) = if finished {
-                    (spare.joint.entry(Answers::from_slice(&after[..self.last_question])).or_default(), chances[count..].iter().sum())
+                    (
+                        spare.joint.entry(Answers::from_slice(&after[..self.last_question])).or_default(),
+                        chances[count..].iter().sum(),
+                    )
                 } else {
                     (next.entry(after).or_default(), chance)
                 };
