@@ -91,7 +91,11 @@ fn run_pipe(interpreter: &mut Interpreter, output: &mut Output) -> bool {
         if !line.ends_with(b"\n") {
             _ = input.skip_until(b'\n');
         }
-        waiting.extend([String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']), "\n"]);
+        let text = String::from_utf8_lossy(&line);
+        let text = text.trim_end_matches(['\r', '\n']);
+        // A carriage return ends a line too, but what was cut short has to be refused whole.
+        let most = if line.len() > Limit::LineLength.most() { 1 } else { usize::MAX };
+        waiting.extend(text.splitn(most, '\r').flat_map(|line| [line, "\n"]));
         line.clear();
         // Whoever is waiting to write the next line needs this one's answer first.
         if !input.buffer().contains(&b'\n') {

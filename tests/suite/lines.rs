@@ -1,6 +1,7 @@
 //! Lines through the real program: the shell, a pipe and files.
 
 use serde_json::{Value, json as value};
+use spellwright::Limit;
 
 use crate::support::{Program, facts, failure, interpreter, json};
 
@@ -74,6 +75,17 @@ fn a_pipe_carries_on_after_a_failure() {
     let ran = Program::new().pipe(&["--json"], "\u{feff}d1\r\n\r\n# nothing\r\n5d0\r\nd1+1; d1+2");
     let totals: Vec<_> = objects(&ran.output).iter().map(|object| object["facts"]["total"].as_i64()).collect();
     assert_eq!((ran.status, totals), (1, vec![Some(1), None, Some(2), Some(3)]));
+}
+
+#[test]
+fn a_pipe_takes_any_line_ending() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let ran = Program::new().pipe(&["--json"], ["2d1", "+3", ""].join(ending));
+        let totals: Vec<_> = objects(&ran.output).iter().map(|object| object["facts"]["total"].clone()).collect();
+        assert_eq!(totals, [2, 3], "{ending:?}");
+    }
+    let endless = objects(&Program::new().pipe(&["--json"], "2d1\r".repeat(Limit::LineLength.most())).output);
+    assert_eq!(endless.iter().map(|object| &object["ok"]).collect::<Vec<_>>(), [false]);
 }
 
 #[test]
