@@ -2,7 +2,7 @@
 
 #[derive(Default)]
 pub(super) struct Fates {
-    /// In the order thrown. Empty where nothing modifies the dice.
+    /// In the order thrown. A plain term leaves these as an earlier roll had them.
     pub all: Vec<Fate>,
     /// For each die that is still kept, its index among them all.
     kept: Vec<usize>,

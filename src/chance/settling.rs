@@ -49,11 +49,8 @@ impl Tray {
         }
         for modifier in modifiers {
             match (modifier, die) {
-                (Modifier::Keep(end, count) | Modifier::Drop(end, count), _) => {
-                    let others = (end.opposite(), self.count.saturating_sub(*count));
-                    let (end, count) = if matches!(modifier, Modifier::Keep(..)) { others } else { (*end, *count) };
-                    self.drop::<S>(end, count);
-                }
+                (Modifier::Keep(end, count), _) => self.drop::<S>(end.opposite(), self.count.saturating_sub(*count)),
+                (Modifier::Drop(end, count), _) => self.drop::<S>(*end, *count),
                 (Modifier::AtLeast(least), _) => self.clamp(*least, i64::MAX),
                 (Modifier::AtMost(most), _) => self.clamp(i64::MIN, *most),
                 (Modifier::Explode(explosion), Some(die)) => self.explode(explosion, die, supply)?,

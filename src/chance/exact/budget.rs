@@ -54,6 +54,6 @@ impl Budget {
     /// Fails before so many things are kept that they would crowd memory.
     #[inline]
     pub fn hold(count: usize) -> Result<()> {
-        if count > Limit::Outcomes.most() { Err(Cause::OverBudget.into()) } else { Ok(()) }
+        Limit::Outcomes.allow(count).map_err(|_| Cause::OverBudget.into())
     }
 }

@@ -164,7 +164,6 @@ impl Condition {
     #[inline(always)]
     pub fn faces(conditions: &[Self], die: Option<&Die>) -> FaceSet {
         match conditions {
-            [] => FaceSet::default(),
             [condition] => condition.own_faces(die),
             _ => conditions.iter().flat_map(|condition| condition.own_faces(die).into_ranges()).collect(),
         }
