@@ -150,7 +150,7 @@ impl Roller {
         self.thrown += tray.modify(&term.modifiers, die, supply)?;
         Limit::Dice.allow(self.thrown)?;
         let Some(counting) = &term.counting else {
-            return checked(tray.values().iter().copied().try_fold(0, i64::checked_add));
+            return checked(tray.values().iter().copied().map(i128::from).sum::<i128>().try_into().ok());
         };
         let count = |conditions| {
             let faces = Condition::faces(conditions, die);

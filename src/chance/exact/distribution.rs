@@ -134,7 +134,7 @@ impl Distribution {
             0 => Ok(Self::certain(0)),
             1 => Ok(self.clone()),
             // Such as the dice of an explosion, which all show the same face.
-            _ if let [(value, 1.0)] = self.outcomes[..] => {
+            _ if let (&[(value, 1.0)], 0.0) = (&self.outcomes[..], self.left_out) => {
                 Operator::Multiply.apply(value, count as i64).map(Self::certain)
             }
             2 => self.plus(self, budget),
