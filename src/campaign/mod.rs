@@ -170,7 +170,7 @@ impl Campaign {
         let kept_steps = branch.map_or(self.head.steps, |branch| branch.saved);
         let mut sheets = before.world.differences(&after.world);
         sheets.retain(|_, swap| swap.to.or(swap.from).is_some_and(|sheet| sheet.is_saved()));
-        let setup = Some(&*after.setup).filter(|_| before.setup != after.setup);
+        let setup = (before.setup != after.setup).then_some(&*after.setup);
         // Lines that only add to the journal can be saved in any order.
         let is_revision = !(sheets.is_empty() && setup.is_none() && steps.is_empty())
             || (position.saved, kept_steps) != (self.head.done, self.head.steps);

@@ -73,7 +73,7 @@ impl Written {
     ) -> Self {
         #[derive(Serialize)]
         struct Borrowed<'outcome>(#[serde(with = "OutcomeFormat")] &'outcome Outcome);
-        let results: SmallVec<[_; 2]> = outcomes.map(Borrowed).collect();
+        let results: SmallVec<_, 2> = outcomes.map(Borrowed).collect();
         Self { time, line, note, results: serde_json::to_string(&*results).expect("every key is text") }
     }
 

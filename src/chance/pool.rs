@@ -13,7 +13,7 @@ use crate::syntax::{Problem, Result, counted};
 
 #[derive(Clone, Debug, Default)]
 pub struct Pool {
-    parts: SmallVec<[Part; 1]>,
+    parts: SmallVec<Part, 1>,
     /// Which entry of the log shows these dice.
     pub throw: Option<usize>,
 }
@@ -37,7 +37,7 @@ enum Held {
 /// Which of some dice are looked at: first by rank, then by face.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct View {
-    pub cuts: SmallVec<[Cut; 2]>,
+    pub cuts: SmallVec<Cut, 2>,
     pub faces: FaceSet,
     /// -1 for dice that count against the others.
     pub sign: i64,
@@ -59,7 +59,7 @@ pub enum Measure {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Question {
     pub measure: Measure,
-    pub views: SmallVec<[(usize, View); 1]>,
+    pub views: SmallVec<(usize, View), 1>,
 }
 
 impl View {
@@ -91,7 +91,7 @@ impl View {
 type PoolTerm<'notation> = (&'notation Term, usize, &'notation Die);
 
 /// The terms of notation that is only dice added together.
-pub(super) fn pool_terms(notation: &Notation) -> Result<SmallVec<[PoolTerm<'_>; 2]>> {
+pub(super) fn pool_terms(notation: &Notation) -> Result<SmallVec<PoolTerm<'_>, 2>> {
     let (first, rest) = match &notation.root {
         Node::Chain(first, rest) => (&**first, &rest[..]),
         single => (single, &[][..]),

@@ -15,7 +15,7 @@ use crate::syntax::dice::Operator;
 use crate::syntax::{Name, Problem, Result, Word};
 
 /// The running total of each fact inside a `sum`.
-pub(super) type Sums = SmallVec<[Sum; 1]>;
+pub(super) type Sums = SmallVec<Sum, 1>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Sum {
@@ -111,7 +111,7 @@ impl<'query> Reader<'query> {
     }
 
     pub fn no_sums(&self) -> Sums {
-        Sums::from_elem(Sum::Whole(0), self.summed.len())
+        smallvec::from_elem(Sum::Whole(0), self.summed.len())
     }
 
     /// Yes counts as 1, and a missing fact as 0.
@@ -144,7 +144,7 @@ impl<'query> Reader<'query> {
         }
         // A misspelt name explains more than whatever went wrong because of it.
         scripts
-            .evaluate(expression, &expression.references.iter().map(value).collect::<SmallVec<[Value; 4]>>())
+            .evaluate(expression, &expression.references.iter().map(value).collect::<SmallVec<Value, 4>>())
             .or_else(|problem| self.check_names().and(Err(problem)))
     }
 

@@ -48,7 +48,7 @@ impl Code {
     }
 
     /// For the bracket at `open`, the index of its partner and of each comma between its arguments.
-    pub(super) fn commas(&self, open: usize) -> Option<(usize, SmallVec<[usize; 4]>)> {
+    pub(super) fn commas(&self, open: usize) -> Option<(usize, SmallVec<usize, 4>)> {
         let (mut depth, mut commas, mut index) = (0, SmallVec::new(), open);
         while index < self.tokens.len() {
             match self.tokens[index].kind {

@@ -282,7 +282,7 @@ impl Cases {
             }
             let answers: Answers = columns.iter().map(|values| values[case]).collect();
             indexes.push(*known.entry(answers).or_insert_with_key(|answers: &Answers| {
-                groups.push(Answers::from_slice(answers));
+                groups.push(answers.clone());
                 groups.len() - 1
             }));
         }

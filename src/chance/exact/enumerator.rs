@@ -292,7 +292,7 @@ impl Enumerator {
         let (groups, indexes) = self.cases.group(&numbers, &mut self.budget)?;
         let given = |values: &Answers| {
             let ranges = earlier.iter().zip(values).map(|(&index, &value)| self.answered[index].range(value));
-            last_answer(&joint, &ranges.collect::<SmallVec<[_; 6]>>(), within, &mut self.budget)
+            last_answer(&joint, &ranges.collect::<SmallVec<_, 6>>(), within, &mut self.budget)
         };
         let options = groups.iter().map(given).collect::<Result<Vec<_>>>()?;
         let (mut split, floor) = (Split::default(), self.path.floor(0.0));

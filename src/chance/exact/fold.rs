@@ -17,12 +17,12 @@ use crate::syntax::Result;
 /// One question: the sum of these measures.
 pub(super) type Asked = Vec<(Measure, View)>;
 
-pub type Answers = SmallVec<[i64; 6]>;
+pub type Answers = SmallVec<i64, 6>;
 
 /// For each set of answers to all but the last question, the chances of the last one's answers.
 pub(super) type Joint = FxHashMap<Answers, Strip>;
 
-type State = SmallVec<[i64; 10]>;
+type State = SmallVec<i64, 10>;
 type States = FxHashMap<State, Strip>;
 
 /// Where a state keeps its numbers: the answers so far to all but the last question, the dice left
@@ -107,7 +107,7 @@ fn fold_hands(law: &Law, hands: &[(Hand, f64)], asked: &[Asked], budget: &mut Bu
     budget.spend(hands.len() * width)?;
     let mut states = States::with_capacity_and_hasher(7, Default::default());
     for (hand, chance) in hands {
-        let mut state = State::from_elem(0, width);
+        let mut state: State = smallvec::from_elem(0, width);
         hand.iter().for_each(|&(kind, count)| state[layout.kinds.start + kind] = count as i64);
         for (strand, window) in layout.strands.iter().filter_map(|strand| Some((strand, strand.window?))) {
             let ranks = strand.view.ranks(size(hand));
@@ -121,7 +121,7 @@ fn fold_hands(law: &Law, hands: &[(Hand, f64)], asked: &[Asked], budget: &mut Bu
         joint: Joint::default(),
         chances: Vec::new(),
     };
-    let mut is_held = SmallVec::<[bool; 8]>::from_elem(false, law.kinds.len());
+    let mut is_held: SmallVec<bool, 8> = smallvec::from_elem(false, law.kinds.len());
     hands.iter().flat_map(|(hand, _)| hand).for_each(|&(kind, _)| is_held[kind] = true);
     for step in steps(law, &layout).into_iter().filter(|(kind, ..)| is_held[*kind]) {
         states = layout.place(states, &step, &mut spare, budget)?;
@@ -183,13 +183,13 @@ impl Layout<'_> {
             binomial(state[left_at] as usize, *share, chances);
             let mut transitions = 1;
             for (count, &chance) in chances.iter().enumerate().skip(1).filter(|(_, chance)| **chance > 0.0) {
-                let mut after = State::from_slice(&state);
+                let mut after = state.clone();
                 after[left_at] -= count as i64;
                 let (shift, finished) = self.score(&mut after, count as i64, scores)?;
                 // Once no die matters, any greater count comes to the same state.
                 let (target, chance) = if finished {
                     (
-                        spare.joint.entry(Answers::from_slice(&after[..self.last_question])).or_default(),
+                        spare.joint.entry(Answers::from(&after[..self.last_question])).or_default(),
                         chances[count..].iter().sum(),
                     )
                 } else {

@@ -16,7 +16,7 @@ use crate::syntax::dice::{
 use crate::syntax::{Result, Span};
 
 /// How many dice there are of each kind, as sorted pairs of kind and count.
-pub(super) type Hand = SmallVec<[(usize, usize); 2]>;
+pub(super) type Hand = SmallVec<(usize, usize), 2>;
 
 /// A mixture of hands of independent dice. `3d6!`, say, is three dice that show 1 to 5, beside
 /// some number of dice that show 6.

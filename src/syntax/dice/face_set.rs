@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 
 /// A set of whole numbers, as sorted inclusive ranges that do not touch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct FaceSet(SmallVec<[(i64, i64); 1]>);
+pub struct FaceSet(SmallVec<(i64, i64), 1>);
 
 impl FaceSet {
     #[inline]
     pub fn range(low: i64, high: i64) -> Self {
-        Self(SmallVec::from_buf_and_len([(low, high)], usize::from(low <= high)))
+        Self(SmallVec::inline_with_length([(low, high)], usize::from(low <= high)))
     }
 
     pub fn all() -> Self {
@@ -77,7 +77,7 @@ impl FaceSet {
 
 impl FromIterator<(i64, i64)> for FaceSet {
     fn from_iter<I: IntoIterator<Item = (i64, i64)>>(ranges: I) -> Self {
-        let mut ranges: SmallVec<[(i64, i64); 1]> = ranges.into_iter().filter(|(low, high)| low <= high).collect();
+        let mut ranges: SmallVec<(i64, i64), 1> = ranges.into_iter().filter(|(low, high)| low <= high).collect();
         ranges.sort_unstable();
         ranges.dedup_by(|next, kept| {
             let touches = next.0 <= kept.1.saturating_add(1);
