@@ -1,6 +1,11 @@
 //! Stacks layers: later declarations replace, change and remove earlier ones.
 
+mod declared;
+
 use std::sync::Arc;
+
+pub(super) use declared::Declared;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Amendment, Layer, Origin, Purpose, Rulebook, Table};
 use crate::syntax::rules::{self as written, Chart, Declaration, Function, Role, TokenKind};
@@ -11,14 +16,16 @@ use crate::syntax::{Literal, Name, NameMap, Problem, Result, Span, Word};
 pub(super) struct Merged {
     pub title: Option<String>,
     pub credits: Vec<String>,
-    pub settings: NameMap<(written::Field, Vec<Origin>)>,
+    pub settings: Declared<(written::Field, Vec<Origin>)>,
     /// In the order of `Role::ALL`.
-    pub shapes: [NameMap<MergedShape>; 6],
+    pub shapes: [Declared<MergedShape>; 6],
     /// By kind.
-    pub entries: NameMap<NameMap<MergedEntry>>,
-    pub tables: NameMap<Table>,
+    pub entries: Declared<Declared<MergedEntry>>,
+    pub tables: Declared<Table>,
     /// With the position of the layer, and its name.
     pub functions: Vec<(usize, Name, Arc<Function>)>,
+    /// Where each plain function was last declared.
+    latest_functions: FxHashMap<Arc<str>, Origin>,
     pub once_called: Vec<String>,
     pub charts: Vec<Chart>,
     pub amendments: Vec<Amendment>,
@@ -30,15 +37,16 @@ pub(super) struct MergedShape {
     pub name: Word,
     pub help: String,
     pub passive: bool,
-    pub fields: NameMap<written::Field>,
+    pub fields: Declared<written::Field>,
     /// Fields that entries written earlier may still give.
-    pub removed: Vec<Name>,
+    pub removed: FxHashSet<Name>,
     pub origins: Vec<Origin>,
 }
 
 pub(super) struct MergedEntry {
     pub kind: Word,
     pub name: Word,
+    /// A changed field appears again, until `tidy` drops what it replaces.
     pub values: Vec<(Word, Literal)>,
     pub functions: Vec<(usize, Name, Arc<Function>)>,
     pub origins: Vec<Origin>,
@@ -49,14 +57,18 @@ impl Rulebook {
     pub fn build(game: &Name, layers: &[Arc<Layer>], problems: &mut Vec<Problem>) -> Self {
         let mut merged = Merged::default();
         for (position, layer) in layers.iter().enumerate() {
-            let mut stacking = Stacking { merged: &mut merged, layer, position };
+            let mut stacking = Stacking { merged: &mut merged, layer, position, suggests: true };
             // Within a layer, order does not matter: what is declared comes before what changes it.
             let (declared, changes): (Vec<_>, Vec<_>) =
                 layer.declarations().partition(|declaration| !is_change(declaration));
-            problems.extend(
-                declared.into_iter().chain(changes).filter_map(|declaration| stacking.apply(declaration).err()),
-            );
+            for declaration in declared.into_iter().chain(changes) {
+                if let Err(problem) = stacking.apply(declaration) {
+                    Problem::report(problems, || problem);
+                    stacking.suggests = Problem::has_room(problems);
+                }
+            }
         }
+        merged.tidy();
         merged.resolve(game, problems)
     }
 }
@@ -71,6 +83,25 @@ fn is_change(declaration: &Declaration) -> bool {
 }
 
 impl Merged {
+    /// Does once what would be slow to do at every removal and change.
+    fn tidy(&mut self) {
+        self.settings.restore_order();
+        for shapes in &mut self.shapes {
+            shapes.restore_order();
+            shapes.values_mut().for_each(|shape| shape.fields.restore_order());
+        }
+        self.entries.restore_order();
+        for entries in self.entries.values_mut() {
+            entries.restore_order();
+            for entry in entries.values_mut().filter(|entry| entry.origins.len() > 1) {
+                let mut seen = FxHashSet::default();
+                entry.values.reverse();
+                entry.values.retain(|(name, _)| seen.insert(name.name.clone()));
+                entry.values.reverse();
+            }
+        }
+    }
+
     /// Notes what a removed function called, so that those functions are not thought unused.
     pub fn retire(&mut self, functions: &[(usize, Name, Arc<Function>)]) {
         for (_, _, function) in functions {
@@ -85,15 +116,8 @@ struct Stacking<'build> {
     merged: &'build mut Merged,
     layer: &'build Layer,
     position: usize,
-}
-
-fn existing<'map, T>(map: &'map mut NameMap<T>, name: &Word, what: impl std::fmt::Display) -> Result<&'map mut T> {
-    let (index, _) = super::find(map, name.as_str(), what).map_err(|problem| problem.at(&name.span))?;
-    Ok(&mut map[index])
-}
-
-fn take<T>(map: &mut NameMap<T>, name: &Word, what: impl std::fmt::Display) -> Result<T> {
-    map.shift_remove(&name.name).ok_or_else(|| Problem::unknown(what, name.as_str(), map.keys()).at(&name.span))
+    /// Whether another problem would be shown, and so is worth a suggestion.
+    suggests: bool,
 }
 
 fn twice(name: &Word, earlier: &Span) -> Problem {
@@ -151,7 +175,7 @@ impl Stacking<'_> {
             }
             Declaration::Set(name, value) => {
                 let origin = self.origin(&name.span.to(&value.span));
-                let (field, origins) = existing(&mut self.merged.settings, name, "setting")?;
+                let (field, origins) = self.merged.settings.existing(name, "setting", self.suggests)?;
                 if let Some(earlier) =
                     origins[1..].last().filter(|earlier| Arc::ptr_eq(&earlier.span.source, &name.span.source))
                 {
@@ -166,7 +190,7 @@ impl Stacking<'_> {
             Declaration::Entry(entry) => self.entry(entry)?,
             Declaration::Table(table) if table.change => {
                 let origin = self.origin(&table.span);
-                existing(&mut self.merged.tables, &table.name, "table")?.change(table, origin);
+                self.merged.tables.existing(&table.name, "table", self.suggests)?.change(table, origin);
                 self.amend(format_args!("changes table {}", table.name.name));
             }
             Declaration::Table(table) => {
@@ -176,15 +200,9 @@ impl Stacking<'_> {
                 self.declare("table", &table.name, earlier.map(|mut table| table.origins.swap_remove(0)))?;
             }
             Declaration::Function(function) => {
-                let earlier = self
-                    .merged
-                    .functions
-                    .iter()
-                    .rev()
-                    .find(|(_, _, earlier)| earlier.name.as_str() == function.name.as_str());
-                let earlier =
-                    earlier.map(|(_, layer, earlier)| Origin { layer: layer.clone(), span: earlier.name.span.clone() });
-                self.declare("function", &function.name, earlier)?;
+                let name = function.name.name.shared();
+                self.declare("function", &function.name, self.merged.latest_functions.get(&name).cloned())?;
+                self.merged.latest_functions.insert(name, self.origin(&function.name.span));
                 self.merged.functions.push((self.position, self.layer.name.clone(), function.clone()));
             }
         }
@@ -206,14 +224,14 @@ impl Stacking<'_> {
                 name: shape.name.clone(),
                 help: String::new(),
                 passive: false,
-                fields: NameMap::default(),
-                removed: Vec::new(),
+                fields: Declared::default(),
+                removed: FxHashSet::default(),
                 origins: Vec::new(),
             };
             let earlier = shapes.insert(shape.name.name.clone(), fresh);
             self.declare(what, &shape.name, earlier.and_then(|earlier| earlier.origins.into_iter().next()))?;
         }
-        let merged = existing(&mut self.merged.shapes[shape.role as usize], &shape.name, what)?;
+        let merged = self.merged.shapes[shape.role as usize].existing(&shape.name, what, self.suggests)?;
         merged.origins.push(origin);
         merged.passive |= shape.passive;
         shape.help.iter().for_each(|help| merged.help.clone_from(help));
@@ -222,8 +240,8 @@ impl Stacking<'_> {
             merged.fields.insert(field.name.name.clone(), written::Field { help, ..field.clone() });
         }
         for name in &shape.removed {
-            take(&mut merged.fields, name, format_args!("field of {}", shape.name.name))?;
-            merged.removed.push(name.name.clone());
+            merged.fields.take(name, format_args!("field of {}", shape.name.name), self.suggests)?;
+            merged.removed.insert(name.name.clone());
         }
         Ok(())
     }
@@ -235,13 +253,9 @@ impl Stacking<'_> {
         let functions: Vec<_> =
             entry.functions.iter().map(|function| (self.position, self.layer.name.clone(), function.clone())).collect();
         if entry.change {
-            existing(&mut self.merged.shapes[Role::Kind as usize], &entry.kind, "kind")?;
-            let merged = existing(
-                self.merged.entries.entry(entry.kind.name.clone()).or_default(),
-                &entry.name,
-                &entry.kind.name,
-            )?;
-            merged.values.retain(|(name, _)| entry.values.iter().all(|(changed, _)| changed.name != name.name));
+            self.merged.shapes[Role::Kind as usize].existing(&entry.kind, "kind", self.suggests)?;
+            let entries = self.merged.entries.get_or_default(&entry.kind.name);
+            let merged = entries.existing(&entry.name, &entry.kind.name, self.suggests)?;
             merged.values.extend(entry.values.iter().cloned());
             merged.functions.extend(functions);
             merged.origins.push(origin);
@@ -255,8 +269,7 @@ impl Stacking<'_> {
             functions,
             origins: vec![origin],
         };
-        let earlier =
-            self.merged.entries.entry(entry.kind.name.clone()).or_default().insert(entry.name.name.clone(), merged);
+        let earlier = self.merged.entries.get_or_default(&entry.kind.name).insert(entry.name.name.clone(), merged);
         earlier.iter().for_each(|earlier| self.merged.retire(&earlier.functions));
         self.declare(entry.kind.as_str(), &entry.name, earlier.map(|mut earlier| earlier.origins.swap_remove(0)))
     }
@@ -264,19 +277,19 @@ impl Stacking<'_> {
     fn remove(&mut self, what: &Word, name: &Word) -> Result<()> {
         let merged = &mut *self.merged;
         if what.name.matches("table") {
-            take(&mut merged.tables, name, "table")?;
+            merged.tables.take(name, "table", self.suggests)?;
         } else if what.name.matches("setting") {
-            take(&mut merged.settings, name, "setting")?;
+            merged.settings.take(name, "setting", self.suggests)?;
         } else if let Some(role) = Role::ALL.into_iter().find(|role| what.name.matches(role.keyword())) {
-            let shape = take(&mut merged.shapes[role as usize], name, role.keyword())?;
+            let shape = merged.shapes[role as usize].take(name, role.keyword(), self.suggests)?;
             merged
                 .once_called
                 .extend([shape.name.name.identifier(), format!("create_{}", shape.name.name.identifier())]);
-            let entries = if role == Role::Kind { merged.entries.shift_remove(&name.name) } else { None };
-            entries.iter().flat_map(NameMap::values).for_each(|entry| merged.retire(&entry.functions));
+            let entries = if role == Role::Kind { merged.entries.remove(&name.name) } else { None };
+            entries.iter().flat_map(|entries| entries.values()).for_each(|entry| merged.retire(&entry.functions));
         } else {
-            existing(&mut merged.shapes[Role::Kind as usize], what, "kind")?;
-            let entry = take(merged.entries.entry(what.name.clone()).or_default(), name, &what.name)?;
+            merged.shapes[Role::Kind as usize].existing(what, "kind", self.suggests)?;
+            let entry = merged.entries.get_or_default(&what.name).take(name, &what.name, self.suggests)?;
             merged.retire(&entry.functions);
             merged.removed.push((what.name.clone(), name.name.clone(), self.layer.name.clone()));
         }

@@ -1,10 +1,16 @@
 //! Looks up every name in the merged rules, and reads every value by its type.
 
-use super::merge::{Merged, MergedEntry, MergedShape};
-use super::{Amendment, Checker, Definition, Entry, EntryId, Field, Rulebook, Shape, Type, Value, table_check};
+mod dependents;
+
+use std::sync::Arc;
+
+use super::checker::Workspace;
+use super::merge::{Declared, Merged, MergedEntry, MergedShape};
+use super::types::Choices;
+use super::{Checker, Definition, Entry, EntryId, Field, Rulebook, Shape, Type, Value, table_check};
 use crate::syntax::command::RESERVED_WORDS;
 use crate::syntax::rules::{self as written, ItemType, Role, WrittenType, is_reserved_in_scripts};
-use crate::syntax::{Literal, LiteralKind, Name, NameMap, Problem, Result, Word};
+use crate::syntax::{Limit, Literal, LiteralKind, Name, NameMap, Problem, Result, Word};
 
 impl Merged {
     pub(super) fn resolve(mut self, game: &Name, problems: &mut Vec<Problem>) -> Rulebook {
@@ -33,13 +39,14 @@ impl Merged {
             sheets,
             commands,
             creations,
-            tables: std::mem::take(&mut self.tables),
+            tables: std::mem::take(&mut self.tables).into_map(),
             functions: Vec::new(),
             once_called: Vec::new(),
             charts: std::mem::take(&mut self.charts),
             amendments: Vec::new(),
         };
-        self.remove_dependents(&rules);
+        let workspace = &mut Workspace::default();
+        self.remove_dependents(&rules, workspace, problems);
         let named = |entry: &MergedEntry| {
             (
                 entry.name.name.clone(),
@@ -49,11 +56,11 @@ impl Merged {
         rules.entries = rules
             .kinds
             .keys()
-            .map(|kind| self.entries.get(kind).into_iter().flat_map(NameMap::values).map(named).collect())
+            .map(|kind| self.entries.get(kind).into_iter().flat_map(|entries| entries.values()).map(named).collect())
             .collect();
-        self.read_defaults(&mut rules, problems);
-        self.read_entries(&mut rules, problems);
-        table_check::check(&mut rules.tables, problems);
+        self.read_defaults(&mut rules, workspace, problems);
+        self.read_entries(&mut rules, workspace, problems);
+        table_check::check(&mut rules.tables, workspace, problems);
         Rulebook { once_called: self.once_called, amendments: self.amendments, ..rules }
     }
 
@@ -72,16 +79,18 @@ impl Merged {
                 .chain(["table", "setting", "set", "test", "game", "script", "change", "remove"])
                 .any(|name| shape.name.name.matches(name));
             if seen.insert(shape.name.name.clone(), ()).is_some() || is_taken {
-                problems.push(
+                Problem::report(problems, || {
                     Problem::invalid(format!("`{}` names something else already", shape.name.name))
                         .at(&shape.name.span)
-                        .helped("choose another name"),
-                );
+                        .helped("choose another name")
+                });
             }
         }
-        for creation in self.shapes_of(Role::Creation).values() {
-            let found = super::find(self.shapes_of(Role::Sheet), creation.name.as_str(), "sheet");
-            problems.extend(found.err().map(|problem| problem.at(&creation.name.span)));
+        let sheets = self.shapes_of(Role::Sheet);
+        for MergedShape { name, .. } in self.shapes_of(Role::Creation).values() {
+            if !sheets.contains_key(&name.name) {
+                Problem::report(problems, || Problem::unknown("sheet", name.as_str(), sheets.keys()).at(&name.span));
+            }
         }
     }
 
@@ -102,7 +111,7 @@ impl Merged {
 
     fn field(&self, role: Option<Role>, field: &written::Field, problems: &mut Vec<Problem>) -> Field {
         problems.extend(check_name(&field.name, matches!(role, Some(Role::Command | Role::Creation))).err());
-        let resolved = self.resolve_type(&field.written_type).and_then(|declared| {
+        let resolved = self.resolve_type(&field.written_type, Problem::has_room(problems)).and_then(|declared| {
             if *declared.item() == Type::Deck
                 && (declared != Type::Deck || !matches!(role, Some(Role::Sheet | Role::Scene)))
             {
@@ -112,8 +121,9 @@ impl Merged {
             Ok(declared)
         });
         // Any value passes for optional text, so one bad type causes no further complaints.
-        let declared =
-            resolved.map_err(|problem| problems.push(problem)).unwrap_or(Type::Optional(Box::new(Type::Text)));
+        let declared = resolved
+            .map_err(|problem| Problem::report(problems, || problem))
+            .unwrap_or(Type::Optional(Box::new(Type::Text)));
         Field {
             name: field.name.name.clone(),
             identifier: field.name.name.identifier().into(),
@@ -124,7 +134,7 @@ impl Merged {
         }
     }
 
-    fn resolve_type(&self, written: &WrittenType) -> Result<Type> {
+    fn resolve_type(&self, written: &WrittenType, suggests: bool) -> Result<Type> {
         let mut resolved = match &written.item {
             ItemType::Range(Some(least), Some(most)) if least > most => {
                 return Err(Problem::invalid("this range runs backwards")
@@ -135,8 +145,10 @@ impl Merged {
                 Type::Number { least: least.unwrap_or(i64::MIN), most: most.unwrap_or(i64::MAX) }
             }
             ItemType::Words(words) => match &words[..] {
-                [word] => self.named_type(word)?,
-                options => Type::Choice(options.iter().map(|option| option.name.clone()).collect()),
+                [word] => self.named_type(word, suggests)?,
+                options => {
+                    Type::Choice(Arc::new(Choices::new(options.iter().map(|option| option.name.clone()).collect())))
+                }
             },
         };
         if written.list {
@@ -145,7 +157,7 @@ impl Merged {
         Ok(if written.optional { Type::Optional(Box::new(resolved)) } else { resolved })
     }
 
-    fn named_type(&self, word: &Word) -> Result<Type> {
+    fn named_type(&self, word: &Word, suggests: bool) -> Result<Type> {
         let declared =
             [(Role::Kind, Type::Entry as fn(usize) -> Type), (Role::Record, Type::Record), (Role::Sheet, Type::Sheet)];
         (Type::NAMED.into_iter().find_map(|(name, named)| word.name.key().eq(name).then_some(named)))
@@ -154,37 +166,12 @@ impl Merged {
             })
             .ok_or_else(|| {
                 let names = declared.iter().flat_map(|(role, _)| self.shapes_of(*role).keys().map(Name::as_str));
-                Problem::unknown("type", word.as_str(), names.chain(Type::NAMED.map(|(name, _)| name))).at(&word.span)
+                let names = names.chain(Type::NAMED.map(|(name, _)| name)).take_while(|_| suggests);
+                Problem::unknown("type", word.as_str(), names).at(&word.span)
             })
     }
 
-    /// Removes each entry that names a removed one, and then those that name these.
-    fn remove_dependents(&mut self, rules: &Rulebook) {
-        while let Some((gone_kind, gone, layer)) = self.removed.pop() {
-            let Some(gone_kind) =
-                rules.kinds.get_index_of(&gone_kind).filter(|_| !self.entries[&gone_kind].contains_key(&gone))
-            else {
-                continue;
-            };
-            for (kind, shape) in &rules.kinds {
-                let Some(entries) = self.entries.get_mut(kind) else { continue };
-                let needy: Vec<_> = entries
-                    .extract_if(.., |_, entry| mentions(rules, shape, &entry.values, (gone_kind, &gone)))
-                    .collect();
-                for (name, entry) in needy {
-                    self.retire(&entry.functions);
-                    self.amendments.push(Amendment {
-                        layer: layer.clone(),
-                        text: format!("removes {kind} {name}, which needs {gone}"),
-                        is_side_effect: true,
-                    });
-                    self.removed.push((kind.clone(), name, layer.clone()));
-                }
-            }
-        }
-    }
-
-    fn read_defaults(&self, rules: &mut Rulebook, problems: &mut Vec<Problem>) {
+    fn read_defaults(&self, rules: &mut Rulebook, workspace: &mut Workspace, problems: &mut Vec<Problem>) {
         let settings =
             self.settings.values().map(|(field, _)| field).enumerate().map(|(index, field)| (None, 0, index, field));
         let roles = [Role::Record, Role::Kind, Role::Sheet, Role::Scene, Role::Command, Role::Creation];
@@ -196,40 +183,37 @@ impl Merged {
         });
         for (role, shape, index, field) in settings.chain(fields) {
             let declared = shape_mut(rules, role, shape).fields[index].declared.clone();
-            match field.default.as_ref().map(|literal| read_default(rules, &declared, literal)) {
-                Some(Ok(value)) => shape_mut(rules, role, shape).fields[index].default = Some(value),
-                Some(Err(problem)) => {
-                    problems.push(problem);
-                    shape_mut(rules, role, shape).fields[index].default = Some(Value::Nothing);
-                }
-                None if role.is_none() && declared.implied_default().is_none() => {
-                    problems.push(
-                        Problem::invalid("a setting needs a value")
-                            .at(&field.name.span)
-                            .helped("add one after its type, as in `= 3`"),
-                    );
-                }
-                None => {}
+            if let Some(literal) = &field.default {
+                let value =
+                    attempt(workspace, problems, |workspace| read_default(rules, workspace, &declared, literal));
+                shape_mut(rules, role, shape).fields[index].default = Some(value);
+            } else if role.is_none() && declared.implied_default().is_none() {
+                Problem::report(problems, || {
+                    Problem::invalid("a setting needs a value")
+                        .at(&field.name.span)
+                        .helped("add one after its type, as in `= 3`")
+                });
             }
         }
     }
 
-    fn read_entries(&mut self, rules: &mut Rulebook, problems: &mut Vec<Problem>) {
+    fn read_entries(&mut self, rules: &mut Rulebook, workspace: &mut Workspace, problems: &mut Vec<Problem>) {
         let mut functions: Vec<_> =
             std::mem::take(&mut self.functions).into_iter().map(|function| (function, None)).collect();
-        for entry in self.entries.values_mut().flat_map(NameMap::values_mut) {
-            let Ok((kind, shape)) = super::find(&rules.kinds, entry.kind.as_str(), "kind")
-                .map_err(|problem| problems.push(problem.at(&entry.kind.span)))
-            else {
+        for entry in self.entries.values_mut().flat_map(Declared::values_mut) {
+            let Some((kind, _, shape)) = rules.kinds.get_full(&entry.kind.name) else {
+                let Word { name, span } = &entry.kind;
+                Problem::report(problems, || Problem::unknown("kind", name.as_str(), rules.kinds.keys()).at(span));
                 continue;
             };
             let removed = &self.shapes[Role::Kind as usize][kind].removed;
             entry.values.retain(|(name, _)| shape.fields.contains_key(&name.name) || !removed.contains(&name.name));
-            let values = Checker::without_sheets(rules)
-                .read_fields(shape, &entry.values)
-                .map_err(|problem| problems.push(problem.at(&entry.name.span)));
+            let values = attempt(workspace, problems, |workspace| {
+                let values = Checker::without_sheets(rules).read_fields(workspace, shape, &entry.values);
+                values.map_err(|problem| problem.at(&entry.name.span))
+            });
             let index = rules.entries[kind].get_index_of(&entry.name.name).unwrap_or_default();
-            rules.entries[kind][index].values = values.unwrap_or_default();
+            rules.entries[kind][index].values = values;
             functions.extend(entry.functions.drain(..).map(|function| (function, Some(EntryId { kind, index }))));
         }
         // The sort is stable, so within a layer an entry's function comes over the plain one.
@@ -251,25 +235,46 @@ fn shape_mut(rules: &mut Rulebook, role: Option<Role>, index: usize) -> &mut Sha
     }
 }
 
+/// Makes one value, unless the game is too large already or no more problems would be shown.
+fn attempt<T: Default>(
+    workspace: &mut Workspace,
+    problems: &mut Vec<Problem>,
+    make: impl FnOnce(&mut Workspace) -> Result<T>,
+) -> T {
+    if workspace.is_full() || !Problem::has_room(problems) {
+        return T::default();
+    }
+    workspace.start_value();
+    make(workspace).map_err(|problem| problems.push(problem)).unwrap_or_default()
+}
+
 /// A default is a value, or the name of a setting.
-fn read_default(rules: &Rulebook, declared: &Type, literal: &Literal) -> Result<Value> {
+fn read_default(rules: &Rulebook, workspace: &mut Workspace, declared: &Type, literal: &Literal) -> Result<Value> {
     let checker = Checker::without_sheets(rules);
     let setting = matches!(literal.kind, LiteralKind::Bare).then(|| rules.settings.find(&literal.text())).flatten();
-    match (checker.read(declared, literal), setting.and_then(|(_, setting)| Some((setting.default.clone()?, setting))))
-    {
-        (Ok(value), setting) if setting.is_none() || *declared.item() != Type::Text => Ok(value),
+    let setting = setting.and_then(|(_, setting)| Some((setting.default.as_ref()?, setting)));
+    workspace.is_quiet = setting.is_some();
+    let read = checker.read_in(workspace, declared, literal);
+    workspace.is_quiet = false;
+    let value = match (read, setting) {
+        (Ok(value), setting) if setting.is_none() || *declared.item() != Type::Text => value,
         // A setting that could not be read has been reported already.
-        (_, Some((Value::Nothing, _))) => Ok(Value::Nothing),
-        (_, Some((value, setting))) => checker
-            .fit(declared, value)
-            .map_err(|problem| problem.at(&literal.span).beside(&setting.written, "the setting")),
+        (_, Some((Value::Nothing, _))) if !workspace.is_full() => Value::Nothing,
+        (_, Some((value, setting))) => (workspace.copy(value))
+            .and_then(|value| checker.fit_in(workspace, declared, value))
+            .map_err(|problem| problem.at(&literal.span).beside(&setting.written, "the setting"))?,
         (read, None) => {
             read.map_err(|problem| match crate::syntax::nearest(&literal.text(), rules.settings.fields.keys()) {
                 Some(near) => problem.or_helped(format!("did you mean the setting `{near}`?")),
                 None => problem,
-            })
+            })?
         }
-    }
+    };
+    Limit::Nesting.allow(value.depth()).map(|()| value).map_err(|problem| {
+        problem
+            .at(&literal.span)
+            .helped("this default holds other defaults; make one of those fields optional with `?`")
+    })
 }
 
 fn check_name(name: &Word, is_typed_in_lines: bool) -> Result<()> {
@@ -281,20 +286,4 @@ fn check_name(name: &Word, is_typed_in_lines: bool) -> Result<()> {
             .helped(format!("choose another name, such as `{}_value`", name.name)));
     }
     Ok(())
-}
-
-fn mentions(rules: &Rulebook, shape: &Shape, pairs: &[(Word, Literal)], entry: (usize, &Name)) -> bool {
-    pairs.iter().any(|(name, literal)| {
-        let items =
-            if let LiteralKind::List(items) = &literal.kind { &items[..] } else { std::slice::from_ref(literal) };
-        shape.fields.get(&name.name).is_some_and(|field| {
-            items.iter().any(|item| match (field.declared.item(), &item.kind) {
-                (Type::Entry(kind), _) => *kind == entry.0 && entry.1.matches(&item.text()),
-                (Type::Record(record), LiteralKind::Record(pairs)) => {
-                    mentions(rules, &rules.records[*record], pairs, entry)
-                }
-                _ => false,
-            })
-        })
-    })
 }

@@ -1,25 +1,36 @@
 //! Indexes each table's rows, and finds gaps, overlaps, unknown names and endless cycles.
 
+use rustc_hash::FxHashSet;
+
 use super::Table;
+use super::checker::Workspace;
 use crate::chance::exact::bounds;
 use crate::syntax::dice::{Die, FaceSet, Node};
 use crate::syntax::rules::{Piece, Reference, Row, RowKey, TableFlag};
-use crate::syntax::{NameMap, Problem, Result, Span, counted};
+use crate::syntax::{Name, NameMap, Problem, Result, Span, counted};
 
 /// More than this many complaints about one table would only hide the others.
 const MOST_PROBLEMS: usize = 20;
 
-pub(super) fn check(tables: &mut NameMap<Table>, problems: &mut Vec<Problem>) {
+pub(super) fn check(tables: &mut NameMap<Table>, workspace: &mut Workspace, problems: &mut Vec<Problem>) {
     for table in tables.values_mut() {
         let mut own = Vec::new();
         table.index(&mut own);
-        if own.is_empty() {
+        if own.is_empty() && !workspace.is_full() && Problem::has_room(problems) {
             table.check_coverage(&mut own);
+            // Dice such as `d9999*2` leave a gap after every total.
+            let bytes = table.totals.as_ref().map_or(0, |totals| size_of_val(totals.ranges()));
+            let too_large = workspace.add_to_game(bytes).err();
+            problems.extend(too_large.map(|limit| limit.helped("give the tables smaller dice").at(&table.heading())));
         }
-        problems.extend(own.into_iter().take(MOST_PROBLEMS));
+        own.into_iter().take(MOST_PROBLEMS).for_each(|problem| Problem::report(problems, || problem));
     }
+    let columns: FxHashSet<(usize, &Name)> = (tables.values().enumerate())
+        .flat_map(|(index, table)| table.columns.iter().map(move |column| (index, column)))
+        .collect();
     let references = tables.values().flat_map(|table| &table.rows).flat_map(references);
-    problems.extend(references.filter_map(|reference| check_reference(tables, reference).err()).take(MOST_PROBLEMS));
+    let wrong = references.filter_map(|reference| check_reference(tables, &columns, reference).err());
+    problems.extend(wrong.take(MOST_PROBLEMS));
     check_cycles(tables, problems);
 }
 
@@ -30,10 +41,12 @@ fn references(row: &Row) -> impl Iterator<Item = &Reference> {
         .filter_map(|piece| if let Piece::Table(reference) = piece { Some(&**reference) } else { None })
 }
 
-fn check_reference(tables: &NameMap<Table>, reference: &Reference) -> Result<()> {
-    let (_, table) =
+fn check_reference(tables: &NameMap<Table>, columns: &FxHashSet<(usize, &Name)>, reference: &Reference) -> Result<()> {
+    let (index, table) =
         super::find(tables, reference.table.as_str(), "table").map_err(|problem| problem.at(&reference.table.span))?;
-    if let Some(column) = &reference.column {
+    if let Some(column) = &reference.column
+        && !columns.contains(&(index, &column.name))
+    {
         table.column(column.as_str()).map_err(|problem| problem.at(&column.span))?;
     }
     if table.rows.is_empty() {
@@ -96,6 +109,7 @@ impl Table {
                 Some(Row { key: RowKey::Weight(_), .. })
             );
         for (index, row) in self.rows.iter_mut().enumerate() {
+            problems.truncate(MOST_PROBLEMS);
             let wrong = |message: &str, help: &str| Problem::invalid(message).at(&row.span).helped(help);
             if !self.columns.is_empty() && row.cells.len() != self.columns.len() {
                 let message = format!(
@@ -142,7 +156,9 @@ impl Table {
 
     fn check_coverage(&mut self, problems: &mut Vec<Problem>) {
         let mut reach: Option<(i64, usize)> = None;
-        for &(low, high, row) in self.ranges.iter().filter(|_| !self.has(TableFlag::Overlapping)) {
+        let (may_overlap, may_have_gaps) = (self.has(TableFlag::Overlapping), self.has(TableFlag::Gaps));
+        for &(low, high, row) in self.ranges.iter().filter(|_| !may_overlap) {
+            problems.truncate(MOST_PROBLEMS);
             if let Some((reached, earlier)) = reach.filter(|&(reached, _)| low <= reached) {
                 let problem =
                     Problem::invalid(format!("two rows are both given by {}", FaceSet::range(low, high.min(reached))));
@@ -167,9 +183,7 @@ impl Table {
             }
             None => between,
         };
-        for &(low, high) in
-            needed.without(&covered).ranges().iter().filter(|_| !self.has(TableFlag::Gaps)).take(MOST_PROBLEMS)
-        {
+        for &(low, high) in needed.without(&covered).ranges().iter().filter(|_| !may_have_gaps).take(MOST_PROBLEMS) {
             let next = self.ranges.partition_point(|&(start, ..)| start < low).min(self.ranges.len() - 1);
             let problem =
                 Problem::invalid(format!("the table `{}` has no row for {}", self.name, FaceSet::range(low, high)));

@@ -1,8 +1,15 @@
+mod choices;
+
 use std::sync::Arc;
+
+pub use choices::Choices;
 
 use super::{Rulebook, Value};
 use crate::chance::Deck;
-use crate::syntax::{Name, Span, listed};
+use crate::syntax::{Name, Span, counted, listed};
+
+/// A longer list of names would bury the message that it is in.
+const MOST_LISTED_BYTES: usize = 2_000;
 
 #[derive(Clone, Debug)]
 pub struct Field {
@@ -26,7 +33,7 @@ pub enum Type {
     Flag,
     Dice,
     Deck,
-    Choice(Vec<Name>),
+    Choice(Arc<Choices>),
     Entry(usize),
     Record(usize),
     Sheet(usize),
@@ -83,9 +90,11 @@ impl Type {
             Self::Flag => "yes or no".to_owned(),
             Self::Dice => "dice such as `2d6`".to_owned(),
             Self::Deck => "a deck of 52 or 54".to_owned(),
-            Self::Choice(options) => listed(options, "or"),
+            Self::Choice(options) => listed_briefly(options.iter(), "or"),
             Self::Entry(kind) => format!("the name of any {}", rules.kinds[*kind].name),
-            Self::Record(record) => format!("a record with {}", listed(rules.records[*record].fields.keys(), "and")),
+            Self::Record(record) => {
+                format!("a record with {}", listed_briefly(rules.records[*record].fields.keys(), "and"))
+            }
             Self::Sheet(sheet) => format!("the name of any {}", rules.sheets[*sheet].name),
             Self::List(item) => format!("a list, each item {}", item.wanted(rules)),
             Self::Optional(inner) => inner.wanted(rules),
@@ -95,11 +104,32 @@ impl Type {
     /// The words that name a value of the type, other than sheets.
     pub fn words(&self, rules: &Rulebook) -> Vec<Name> {
         match self.item() {
-            Self::Choice(options) => options.clone(),
+            Self::Choice(options) => options.to_vec(),
             Self::Entry(kind) => rules.entries[*kind].keys().cloned().collect(),
             _ => Vec::new(),
         }
     }
+
+    /// Whether `text` is one of `words`.
+    pub(super) fn has_word(&self, rules: &Rulebook, text: &str) -> bool {
+        match self.item() {
+            Self::Choice(options) => options.find(text).is_some(),
+            Self::Entry(kind) => rules.entries[*kind].contains_key(Name::key_of(text).as_str()),
+            _ => false,
+        }
+    }
+}
+
+fn listed_briefly<'names>(mut names: impl ExactSizeIterator<Item = &'names Name>, conjunction: &str) -> String {
+    let (mut shown, mut bytes) = (Vec::new(), 0);
+    while bytes < MOST_LISTED_BYTES
+        && let Some(name) = names.next()
+    {
+        bytes += name.as_str().len();
+        shown.push(name.to_string());
+    }
+    shown.extend((names.len() > 0).then(|| counted(names.len(), "other")));
+    listed(shown, conjunction)
 }
 
 impl Field {

@@ -10,6 +10,11 @@ use crate::chance::Deck;
 /// Values by name.
 pub type Fields = BTreeMap<Arc<str>, Value>;
 
+/// Fixed, so that the limits on size are the same on every platform.
+pub(super) const VALUE_BYTES: usize = 32;
+/// What even the smallest map allocates.
+pub(super) const RECORD_BYTES: usize = 600;
+
 /// Plain, comparable data: a fact, an argument, or a field of a sheet.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -61,6 +66,28 @@ impl Value {
         self.items().is_empty()
             || matches!(self, Self::Flag(false))
             || matches!(self, Self::Text(text) if text.is_empty())
+    }
+
+    /// Roughly how many bytes the value takes, with shared text counted wherever it appears.
+    pub(super) fn bytes(&self) -> usize {
+        VALUE_BYTES
+            + match self {
+                Self::Text(text) => text.len(),
+                Self::List(items) => items.iter().map(Self::bytes).sum(),
+                Self::Record(fields) => {
+                    RECORD_BYTES + fields.iter().map(|(name, value)| name.len() + value.bytes()).sum::<usize>()
+                }
+                _ => 0,
+            }
+    }
+
+    /// How many lists and records the innermost value is inside.
+    pub(super) fn depth(&self) -> usize {
+        match self {
+            Self::List(items) => 1 + items.iter().map(Self::depth).max().unwrap_or(0),
+            Self::Record(fields) => 1 + fields.values().map(Self::depth).max().unwrap_or(0),
+            _ => 0,
+        }
     }
 
     /// Roughly how many words of memory the value takes.

@@ -28,6 +28,10 @@ pub enum Limit {
     DeclarationSize,
     /// Rows, values and script tokens in one file.
     FileParts,
+    /// Bytes of memory in one value or entry, with its defaults filled in.
+    ValueSize,
+    /// Bytes of memory in all the values and entries of a game with its layers.
+    GameSize,
     /// Lines of script in a game with its layers, and bytes in one such line.
     ScriptLines,
     /// Steps taken by one command's script.
@@ -67,6 +71,8 @@ impl Limit {
             Self::FileSize => (8_000_000, "bytes in a file"),
             Self::DeclarationSize => (200_000, "bytes in one declaration"),
             Self::FileParts => (500_000, "rows, values and script words in a file"),
+            Self::ValueSize => (4_000_000, "bytes in one value with its defaults filled in"),
+            Self::GameSize => (40_000_000, "bytes of values in a game with their defaults filled in"),
             Self::ScriptLines => (60_000, "lines of script in a game, or bytes in one of them"),
             Self::ScriptSteps => (250_000, "script steps in one command"),
             Self::ScriptTime => (1_500, "milliseconds of script time in one command"),

@@ -141,10 +141,13 @@ pub fn nearest(typed: &str, candidates: impl IntoIterator<Item = impl AsRef<str>
     let typed = Name::key_of(typed);
     let length = typed.chars().count();
     let slips = if length > 60 { 0 } else { (length / 3).clamp(1, 3) };
+    let typed_characters = character_set(&typed);
     (candidates.into_iter())
         .filter_map(|candidate| {
             let key = Name::key_of(candidate.as_ref());
-            let distance = (key.chars().count().abs_diff(length) <= slips && slips > 0)
+            // Each character that the candidate lacks takes a slip, which rules most out cheaply.
+            let lacking = (typed_characters & !character_set(&key)).count_ones() as usize;
+            let distance = (lacking <= slips && key.chars().count().abs_diff(length) <= slips && slips > 0)
                 .then(|| strsim::osa_distance(&typed, &key))
                 .filter(|&distance| distance <= slips && distance < length)
                 .or_else(|| (length >= 3 && key.contains(&typed)).then_some(slips + 1))?;
@@ -152,4 +155,9 @@ pub fn nearest(typed: &str, candidates: impl IntoIterator<Item = impl AsRef<str>
         })
         .min()
         .map(|(_, candidate)| candidate)
+}
+
+/// A bit for each character in `text`. Those beyond ASCII share bits.
+fn character_set(text: &str) -> u128 {
+    text.chars().fold(0, |set, character| set | 1 << (u32::from(character) % 128))
 }

@@ -95,6 +95,22 @@ impl Problem {
         }
     }
 
+    /// Whether one more problem would be shown beside `problems`.
+    pub(crate) fn has_room(problems: &[Self]) -> bool {
+        problems.len() < MOST_PROBLEMS && problems.iter().map(Self::count).sum::<usize>() < MOST_PROBLEMS
+    }
+
+    fn count(&self) -> usize {
+        1 + self.0.others.len()
+    }
+
+    /// Adds a problem if it would be shown. Making one can mean a search through every name in the game.
+    pub(crate) fn report(problems: &mut Vec<Self>, make: impl FnOnce() -> Self) {
+        if Self::has_room(problems) {
+            problems.push(make());
+        }
+    }
+
     /// The first of `problems` in the file, carrying the rest; `Ok` if there are none.
     pub(crate) fn gather(mut problems: Vec<Self>) -> Result<()> {
         if problems.is_empty() {

@@ -143,6 +143,129 @@ fn a_file_past_a_limit_names_it() {
     }
 }
 
+/// `count` copies of `line`, with `@` as the number of the copy and `^` as that of the next.
+fn numbered(count: usize, line: &str) -> String {
+    (0..count)
+        .map(|number| line.replace('@', &number.to_string()).replace('^', &(number + 1).to_string()) + "\n")
+        .collect()
+}
+
+/// A game in which a default `r10` holds 1,024 of `r0`, and so on.
+fn doubling_records(levels: usize) -> String {
+    "game g\nrecord r0 { a: number = 0 }\n".to_owned() + &numbered(levels, "record r^ { a: r@ = {}, b: r@ = {} }")
+}
+
+fn load_capped(rules: &str, lines: &str) -> Ran {
+    let program = Program::new();
+    program.write("g.rules", rules);
+    // The harness wants a failure, even where the file is sound.
+    run_capped(&program, &format!("load g.rules\n{lines}\nroll 1/0"))
+}
+
+#[test]
+fn defaults_that_multiply_are_refused_once_with_a_place_and_a_fix() {
+    let large = doubling_records(10);
+    let words = format!("game g\nsetting s: list of text = [{}]", "word,".repeat(2_000));
+    let wide = format!("game g\nkind k {{\n{}}}\n", numbered(5_000, "f@: flag"));
+    let cases = [
+        (doubling_records(40), "4,000,000 bytes in one value"),
+        (format!("{large}scene {{ all: list of r10 = [{}] }}", "{},".repeat(2_000)), "in one value"),
+        (format!("{large}kind k {{ r: r10 = {{}} }}\n{}", numbered(2_000, "k e@ {}")), "40,000,000 bytes of values"),
+        (format!("{words}\n{}", numbered(2_000, "setting t@: list of text = s")), "in a game"),
+        (format!("{large}sheet s {{\n{}}}", numbered(2_000, "f@: r10 = {}")), "in a game"),
+        (wide + numbered(20_000, "k e@ {}").as_str(), "in a game"),
+        ("game g\nrecord r0 {}\n".to_owned() + &numbered(40, "record r^ { a: r@ = {} }"), "32 levels"),
+    ];
+    for (rules, limit) in cases {
+        let errors = load_capped(&rules, "").errors;
+        assert!(errors.matches(limit).count() == 1 && errors.contains("g.rules:"), "{limit}: {errors}");
+        assert!(errors.contains("optional with `?`"), "{errors}");
+    }
+}
+
+#[test]
+fn the_totals_of_table_dice_count_towards_the_size_of_a_game() {
+    let errors = load_capped(&numbered(3_000, "table t@ d9999*2 {\n1+: a\n}"), "").errors;
+    assert!(errors.contains("in a game") && errors.contains("smaller dice"), "{errors}");
+}
+
+#[test]
+fn a_script_cannot_multiply_defaults() {
+    let rules = doubling_records(10)
+        + "sheet s { bag: list of r10 }\ncommand fill {}\nfn fill(who, args) { let a = []; a.pad(900, #{}); who.bag = a; }";
+    assert!(load_capped(&rules, "new g Ann\nfill").errors.contains("in one value"));
+}
+
+#[test]
+fn a_saved_value_that_new_defaults_would_multiply_is_left_out() {
+    let program = Program::new();
+    let sheet = format!("record item {{}}\nsheet s {{ bag: list of item = [{}] }}", "{},".repeat(2_000));
+    program.write("g.rules", doubling_records(10) + sheet.as_str());
+    program.write("h.rules", "extends g\nchange record item { r: r10 = {} }\nchange sheet s { bag: list of item }");
+    let ran = run_capped(&program, "load g.rules\nnew g Ann\nload h.rules\nsheet Ann\nroll 1/0");
+    assert_eq!(ran.errors.matches("error").count(), 1, "{}", ran.errors);
+}
+
+#[test]
+fn a_large_bestiary_is_within_the_limits() {
+    let head = "game g\nrecord attack { bonus: number = 2, damage: dice = d6, note: text = \"melee\" }\n\
+        kind beast { attacks: list of attack = [{}, {}, {}, {}, {}] }\n";
+    let ran = load_capped(&(head.to_owned() + &numbered(5_000, "beast b@ {}")), "show g b4999");
+    assert!(ran.output.contains("melee"), "{}", ran.errors);
+}
+
+/// Enough that comparing each name with every other passes the cap on processor time.
+const MANY: usize = 20_000;
+
+#[test]
+fn only_the_mistakes_that_are_shown_get_suggestions() {
+    let cases = [
+        ("kind k { next: k }", "k entry@ { next: entryx@ }"),
+        ("", "record record@ { a: recordx@ }"),
+        ("", "kind kind@ {}\nkindx@ e {}"),
+        ("", "sheet sheet@ {}\ncreation sheetx@ {}"),
+        ("", "setting setting@: flag\nset settingx@ = yes"),
+        ("", "setting setting@: number = settingx@"),
+        ("kind k {}", "k entry@ {}\nremove k entryx@"),
+        ("", "table table@ {\n- a\n}\nremove table tablex@"),
+    ];
+    for (head, line) in cases {
+        let errors = load_capped(&format!("game g\n{head}\n{}", numbered(MANY / 2, line)), "").errors;
+        assert!(errors.contains("did you mean") && errors.matches("g.rules:").count() == 100, "{line}");
+    }
+}
+
+#[test]
+fn a_removal_cascades_through_many_entries() {
+    let chain = numbered(MANY, "k e^ { needs: e@ }");
+    let rules = format!("game g\nkind k {{ needs: k? }}\nk first {{}}\nk e0 {{}}\n{chain}k last {{}}\nremove k e0");
+    let ran = load_capped(&rules, "show g k e20000\nlist g k");
+    assert!(ran.output.contains("first last"), "{} {}", ran.output, ran.errors);
+}
+
+#[test]
+fn many_plain_functions_load() {
+    let functions = numbered(MANY, "fn f@() { f^() }");
+    let rules = format!("game g\ncommand c {{}}\nfn c(who, args) {{ f0() }}\n{functions}fn f{MANY}() {{ 1 }}");
+    assert!(!load_capped(&rules, "").errors.contains("g.rules"));
+}
+
+#[test]
+fn many_sound_declarations_load() {
+    let cases = [
+        ("kind k {}".to_owned(), "k e@ {}\nremove k e@"),
+        ("kind k { next: k? }".to_owned(), "k entry @ of many { next: entry @ }"),
+        ("kind k { next: k? }".to_owned(), "k e@ { next: none }"),
+        ("kind k {}\nsetting usual: k = e0".to_owned(), "k e@ {}\nsetting s@: k = usual"),
+        ("kind k {}\nk e {}".to_owned(), "change kind k { f@: flag }\nchange k e { f@: yes }"),
+        (format!("kind k {{ a: {}z }}", numbered(MANY, "w@|")), "k e@ { a: W@ }"),
+    ];
+    for (head, line) in cases {
+        let errors = load_capped(&format!("game g\n{head}\n{}", numbered(MANY, line)), "").errors;
+        assert!(!errors.contains("g.rules"), "{line}: {errors}");
+    }
+}
+
 #[test]
 fn control_characters_never_reach_the_terminal() {
     let program = Program::new();
