@@ -5,6 +5,7 @@ mod dice;
 mod docs;
 mod errors;
 mod games;
+mod generated;
 mod handouts;
 mod layers;
 mod limits;

@@ -1,9 +1,11 @@
 //! Seeded searches for faults.
 
-use spellwright::{Block, Interpreter, Method, Report, Value};
+use std::collections::BTreeSet;
+
+use spellwright::{Block, Cause, Fields, Interpreter, Problem, Report, Value};
 
 use crate::oracles::random_notation;
-use crate::support::{Choices, answers, facts, files_in, interpreter, json};
+use crate::support::{Choices, answers, exact, facts, files_in, interpreter, json};
 
 fn games() -> Vec<String> {
     facts(&mut interpreter(), "list games")["names"]
@@ -200,10 +202,10 @@ fn the_dice_pass_a_chi_squared_test() {
 }
 
 /// Replays each game's own tests, and at the first use of each command that throws dice holds its
-/// exact odds against sampled play.
+/// exact odds against narrated play.
 #[test]
 fn exact_odds_agree_with_play_for_every_command() {
-    const PLAYS: f64 = 300.0;
+    const PLAYS: u32 = 300;
     for game in games() {
         let mut untried: Vec<String> =
             serde_json::from_value(facts(&mut interpreter(), &format!("list {game} commands"))["names"].take())
@@ -228,13 +230,15 @@ fn exact_odds_agree_with_play_for_every_command() {
                         let mut fresh = interpreter();
                         before.iter().for_each(|line| drop(fresh.run(line).unwrap()));
                         let command = line.split(" rolled").next().unwrap();
-                        // A line that answers a question with a face makes sense only for its own dice.
-                        if !fresh
-                            .run(&format!("simulate {PLAYS} {command}"))
-                            .is_err_and(|problem| problem.to_string().contains("does not answer"))
-                        {
-                            untried.remove(verb);
-                            assert_odds_match_play(&mut fresh, command, PLAYS);
+                        match play_often(&mut fresh, command, PLAYS) {
+                            Ok(plays) => {
+                                untried.remove(verb);
+                                assert_odds_match_play(&mut fresh, command, &plays);
+                            }
+                            // A line that answers a question with a face makes sense only for its own dice.
+                            Err(problem) => {
+                                assert!(problem.to_string().contains("does not answer"), "{command}: {problem}")
+                            }
                         }
                     }
                     _ => {}
@@ -247,29 +251,59 @@ fn exact_odds_agree_with_play_for_every_command() {
     }
 }
 
-fn assert_odds_match_play(interpreter: &mut Interpreter, command: &str, plays: f64) {
-    let sampled = answers(interpreter, &format!("simulate {plays} {command}")).remove(0);
-    // Four rolls on d66 tables have too many outcomes together, so text is left aside.
-    let is_figure = |tally: &&spellwright::Tally| {
-        tally.outcomes.iter().all(|(value, _)| !matches!(value, Value::Text(_) | Value::List(_)))
-            || tally.outcomes.len() < 8
+/// The facts of so many plays from the same state, with `None` for a refusal.
+fn play_often(table: &mut Interpreter, command: &str, plays: u32) -> Result<Vec<Option<Fields>>, Problem> {
+    // With no player, `dice manual` only makes sure that there is a change to undo.
+    let line = format!("dice manual; {command}");
+    let mut play = || match table.run(&line) {
+        Ok(mut reports) => {
+            let Some(Report::Played(outcome)) = reports.pop() else { panic!("`{command}` played nothing") };
+            table.run("undo").unwrap();
+            Ok(Some(outcome.facts))
+        }
+        Err(problem) if matches!(problem.cause(), Cause::Refused(_)) => Ok(None),
+        Err(problem) => Err(problem),
     };
-    let names: Vec<&str> = sampled.tallies.iter().filter(is_figure).map(|tally| tally.name.as_str()).collect();
+    (0..plays).map(|_| play()).collect()
+}
+
+/// By Chernoff's bound, right odds fail this less than twice in ten million times.
+fn is_plausible(chance: f64, seen: usize, plays: usize) -> bool {
+    let (chance, share) = (chance.clamp(0.0, 1.0), seen as f64 / plays as f64);
+    let term = |share: f64, chance: f64| if share == 0.0 { 0.0 } else { share * (share / chance).ln() };
+    plays as f64 * (term(share, chance) + term(1.0 - share, 1.0 - chance)) < 1e7_f64.ln()
+}
+
+fn assert_odds_match_play(interpreter: &mut Interpreter, command: &str, plays: &[Option<Fields>]) {
+    let finished: Vec<&Fields> = plays.iter().flatten().collect();
+    let values = |name: &str| -> Vec<Value> {
+        finished.iter().map(|facts| facts.get(name).cloned().unwrap_or_default()).collect()
+    };
+    // Four rolls on d66 tables have too many outcomes together, so text is left aside.
+    let is_figure = |name: &&str| {
+        let seen = BTreeSet::from_iter(values(name));
+        seen.len() < 8 || seen.iter().all(|value| !matches!(value, Value::Text(_) | Value::List(_)))
+    };
+    let names: BTreeSet<&str> = finished.iter().flat_map(|facts| facts.keys()).map(|name| &**name).collect();
+    let names: Vec<&str> = names.into_iter().filter(is_figure).collect();
     if names.is_empty() {
         return;
     }
-    let exact = answers(interpreter, &format!("odds {command} for {}", names.join(", "))).remove(0);
-    assert_eq!(exact.method, Method::Exact, "{command}");
-    for tally in &exact.tallies {
-        let played = sampled.tally(&tally.name).unwrap();
-        for (value, _) in tally.outcomes.iter().chain(&played.outcomes) {
-            let (chance, share) = (tally.chance_of(value), played.chance_of(value));
-            let allowed = 5.0 * (chance * (1.0 - chance).max(0.0) / plays).sqrt() + 2.0 / plays;
-            assert!(
-                chance > 0.0 && (chance - share).abs() <= allowed,
-                "{command}: {} is {value} with {chance}, and was with {share}",
-                tally.name
-            );
+    let odds = exact(interpreter, &format!("odds {command} for {}", names.join(", ")));
+    let check = |what: String, chance: f64, seen: usize| {
+        let count = plays.len();
+        assert!(is_plausible(chance, seen, count), "{command}: {what} with {chance}, and in {seen} of {count} plays");
+    };
+    check("it is refused".to_owned(), odds.refused, plays.len() - finished.len());
+    for name in names {
+        let (tally, played) = (odds.tally(name).unwrap(), values(name));
+        let mut at_most = (0.0, 0);
+        for value in tally.outcomes.iter().map(|(value, _)| value).chain(&played).collect::<BTreeSet<_>>() {
+            let (chance, seen) = (tally.chance_of(value), played.iter().filter(|other| *other == value).count());
+            check(format!("{name} is {value}"), chance, seen);
+            // A shift of a wide spread shows in the running total long before it does in one value.
+            at_most = (at_most.0 + chance, at_most.1 + seen);
+            check(format!("{name} is at most {value}"), at_most.0, at_most.1);
         }
     }
 }
