@@ -36,15 +36,8 @@ impl Answer {
 }
 
 fn check_pairs<T>(left: &[T], right: &[T], check: fn(&T, &T) -> Result<()>) -> Result<()> {
-    ensure!(
-        left.len() == right.len(),
-        "{} answers against {}",
-        left.len(),
-        right.len()
-    );
-    left.iter()
-        .zip(right)
-        .try_for_each(|(left, right)| check(left, right))
+    ensure!(left.len() == right.len(), "{} answers against {}", left.len(), right.len());
+    left.iter().zip(right).try_for_each(|(left, right)| check(left, right))
 }
 
 fn check_odds(left: &Distribution, right: &Distribution) -> Result<()> {
@@ -55,10 +48,7 @@ fn check_odds(left: &Distribution, right: &Distribution) -> Result<()> {
         }
     }
     for (outcome, [left, right]) in chances {
-        ensure!(
-            (left - right).abs() <= TOLERANCE,
-            "the chance of {outcome} is {left} against {right}"
-        );
+        ensure!((left - right).abs() <= TOLERANCE, "the chance of {outcome} is {left} against {right}");
     }
     Ok(())
 }
@@ -74,17 +64,11 @@ impl Sample {
     /// Summarises `count` rolls from the share of them that gave each total.
     pub fn from_shares(shares: &[(i64, f64)], count: usize) -> Self {
         let expect = |value: &dyn Fn(f64) -> f64| -> f64 {
-            shares
-                .iter()
-                .map(|&(total, share)| value(total as f64) * share)
-                .sum()
+            shares.iter().map(|&(total, share)| value(total as f64) * share).sum()
         };
         let mean = expect(&|total| total);
         let variance = expect(&|total| (total - mean).powi(2));
-        Self {
-            mean,
-            standard_error: (variance / count as f64).sqrt(),
-        }
+        Self { mean, standard_error: (variance / count as f64).sqrt() }
     }
 
     pub fn from_totals(totals: impl ExactSizeIterator<Item = i64>) -> Self {

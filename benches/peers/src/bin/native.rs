@@ -1,7 +1,7 @@
 //! Times a peer written in Rust and prints the measurement as JSON.
 //!
-//! This is a program of its own so that the peers get the allocator that Spellwright uses without
-//! paying for Spellwright's count of allocations.
+//! This is a program of its own so that each run starts with a fresh heap and none of a peer's
+//! global tables. It has the same allocator as `compare`.
 
 use std::env;
 
@@ -30,20 +30,11 @@ fn xdy(program: &str) -> Result<Measurement> {
     let (seconds, distribution) = timed(|| {
         let function = xdy::compile(program).map_err(|error| anyhow!("{error}"))?;
         let evaluator = xdy::Evaluator::new(function);
-        let plan = evaluator
-            .plan_distribution([])
-            .map_err(|error| anyhow!("{error}"))?;
-        plan.build(xdy::Budget::UNLIMITED, &xdy::Unobserved)
-            .map_err(|error| anyhow!("{error}"))
+        let plan = evaluator.plan_distribution([]).map_err(|error| anyhow!("{error}"))?;
+        plan.build(xdy::Budget::UNLIMITED, &xdy::Unobserved).map_err(|error| anyhow!("{error}"))
     })?;
-    let odds = distribution
-        .to_f64()
-        .into_iter()
-        .map(|(total, chance)| (total.into(), chance));
-    Ok(Measurement {
-        seconds,
-        answer: Answer::Exact(vec![odds.collect()]),
-    })
+    let odds = distribution.to_f64().into_iter().map(|(total, chance)| (total.into(), chance));
+    Ok(Measurement { seconds, answer: Answer::Exact(vec![odds.collect()]) })
 }
 
 fn tyche(program: &str) -> Result<Measurement> {
@@ -58,19 +49,15 @@ fn tyche(program: &str) -> Result<Measurement> {
         Ok(())
     })?;
     let sample = Sample::from_totals(totals.into_iter().map(i64::from));
-    Ok(Measurement {
-        seconds: seconds / TYCHE_ROLLS as f64,
-        answer: Answer::Sampled(vec![sample]),
-    })
+    Ok(Measurement { seconds: seconds / TYCHE_ROLLS as f64, answer: Answer::Sampled(vec![sample]) })
 }
 
 fn eurydice(program: &str) -> Result<Measurement> {
     // Warms the code and the heap on pools too small to fill the table of binomials.
     for _ in 0..3 {
         let _ = eurydice_engine::Program::compile(program);
-        let _ = eurydice_engine::Engine::new().run_source(
-            "function: test N:n { result: N > 2 } output [test [highest 1 of 2d[explode d6]] + 2d6]",
-        );
+        let _ = eurydice_engine::Engine::new()
+            .run_source("function: test N:n { result: N > 2 } output [test [highest 1 of 2d[explode d6]] + 2d6]");
     }
     let mut engine = eurydice_engine::Engine::new();
     let (seconds, report) = timed(|| Ok(engine.run_source(program)))?;
@@ -79,12 +66,7 @@ fn eurydice(program: &str) -> Result<Measurement> {
     }
     let odds = report.outputs.iter().map(|output| {
         let entries = output.distribution.entries();
-        entries
-            .map(|(fields, chance)| (fields[0].into(), chance))
-            .collect()
+        entries.map(|(fields, chance)| (fields[0].into(), chance)).collect()
     });
-    Ok(Measurement {
-        seconds,
-        answer: Answer::Exact(odds.collect()),
-    })
+    Ok(Measurement { seconds, answer: Answer::Exact(odds.collect()) })
 }

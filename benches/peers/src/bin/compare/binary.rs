@@ -34,7 +34,5 @@ fn spellwright(home: &TempDir) -> Command {
 
 fn total(line: &str) -> Result<i64> {
     let json: Value = serde_json::from_str(line)?;
-    json["facts"]["total"]
-        .as_i64()
-        .with_context(|| format!("no total in {line}"))
+    json["facts"]["total"].as_i64().with_context(|| format!("no total in {line}"))
 }

@@ -14,15 +14,9 @@ pub fn describe() -> String {
 
 fn processor() -> Option<String> {
     if OS == "macos" {
-        return process::output(
-            Command::new("sysctl").args(["-n", "machdep.cpu.brand_string"]),
-            "",
-        )
-        .ok();
+        return process::output(Command::new("sysctl").args(["-n", "machdep.cpu.brand_string"]), "").ok();
     }
     let details = fs::read_to_string("/proc/cpuinfo").ok()?;
-    let line = details
-        .lines()
-        .find(|line| line.starts_with("model name"))?;
+    let line = details.lines().find(|line| line.starts_with("model name"))?;
     Some(line.split_once(':')?.1.into())
 }

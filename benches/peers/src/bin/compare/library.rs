@@ -8,37 +8,30 @@ use spellwright::{Interpreter, Report};
 use spellwright_peers::{Answer, Distribution, Measurement, Sample, timed};
 
 use crate::contest::Run;
+use crate::rows::{self, Row};
 
-pub fn odds<'a>(setup: &[String], line: &'a str, facts: Option<&'a [String]>) -> Result<Run<'a>> {
-    let mut interpreter = warmed(setup, line, 1)?;
+/// The fact that plain notation gives.
+const TOTAL: &str = "total";
+
+pub fn odds<'a>(row: &Row, line: &'a str, facts: Option<&'a [String]>) -> Result<Run<'a>> {
+    let mut interpreter = warmed(row, line, 1)?;
     Ok(Box::new(move || {
         let (seconds, report) = timed(|| run(&mut interpreter, line))?;
         let json = serde_json::from_str(&report.to_json())?;
         let odds = match facts {
-            Some(facts) => facts
-                .iter()
-                .map(|fact| distribution(&json, fact))
-                .collect::<Result<_>>()?,
-            None => vec![distribution(&json, "total")?],
+            Some(facts) => facts.iter().map(|fact| distribution(&json, fact)).collect::<Result<_>>()?,
+            None => vec![distribution(&json, TOTAL)?],
         };
-        Ok(Measurement {
-            seconds,
-            answer: Answer::Exact(odds),
-        })
+        Ok(Measurement { seconds, answer: Answer::Exact(odds) })
     }))
 }
 
-pub fn simulate(
-    setup: &[String],
-    notation: &str,
-    count: usize,
-    threads: usize,
-) -> Result<Run<'static>> {
-    let line = format!("simulate {count} {notation}");
-    let mut interpreter = warmed(setup, &line, threads)?;
+pub fn simulate<'a>(row: &Row, line: &str, fact: Option<&'a str>, count: usize, threads: usize) -> Result<Run<'a>> {
+    let line = format!("simulate {count} {line}");
+    let mut interpreter = warmed(row, &line, threads)?;
     Ok(Box::new(move || {
         let (seconds, report) = timed(|| run(&mut interpreter, &line))?;
-        let shares = distribution(&serde_json::from_str(&report.to_json())?, "total")?;
+        let shares = distribution(&serde_json::from_str(&report.to_json())?, fact.unwrap_or(TOTAL))?;
         Ok(Measurement {
             seconds: seconds / count as f64,
             answer: Answer::Sampled(vec![Sample::from_shares(&shares, count)]),
@@ -46,8 +39,8 @@ pub fn simulate(
     }))
 }
 
-pub fn command<'a>(setup: &[String], line: &'a str, count: usize) -> Result<Run<'a>> {
-    let mut interpreter = warmed(setup, line, 1)?;
+pub fn command<'a>(row: &Row, line: &'a str, count: usize) -> Result<Run<'a>> {
+    let mut interpreter = warmed(row, line, 1)?;
     Ok(Box::new(move || {
         let (seconds, ()) = timed(|| {
             for _ in 0..count {
@@ -57,29 +50,27 @@ pub fn command<'a>(setup: &[String], line: &'a str, count: usize) -> Result<Run<
             }
             Ok(())
         })?;
-        Ok(Measurement {
-            seconds: seconds / count as f64,
-            answer: Answer::Ran,
-        })
+        Ok(Measurement { seconds: seconds / count as f64, answer: Answer::Ran })
     }))
 }
 
 /// An interpreter that has run `line` once, and so has compiled the game's rules.
-fn warmed(setup: &[String], line: &str, threads: usize) -> Result<Interpreter> {
+fn warmed(row: &Row, line: &str, threads: usize) -> Result<Interpreter> {
     let mut interpreter = Interpreter::builder().seed(1).threads(threads).build();
-    for line in setup.iter().map(String::as_str).chain([line]) {
+    if let Some(path) = &row.rules {
+        interpreter.load_text(path, &rows::read(path)?).map_err(|problem| anyhow!("{problem}"))?;
+    }
+    let filed = row.setup_file.as_deref().map(rows::read).transpose()?.unwrap_or_default();
+    let filed = filed.lines().filter(|line| !line.starts_with('#'));
+    for line in filed.chain(row.setup.iter().map(String::as_str)).chain([line]) {
         run(&mut interpreter, line)?;
     }
     Ok(interpreter)
 }
 
 fn run(interpreter: &mut Interpreter, line: &str) -> Result<Report> {
-    let mut reports = interpreter
-        .run(line)
-        .map_err(|problem| anyhow!("`{line}`: {problem}"))?;
-    reports
-        .pop()
-        .with_context(|| format!("`{line}` gave no report"))
+    let mut reports = interpreter.run(line).map_err(|problem| anyhow!("`{line}`: {problem}"))?;
+    reports.pop().with_context(|| format!("`{line}` gave no report"))
 }
 
 fn distribution(json: &Value, fact: &str) -> Result<Distribution> {
@@ -89,9 +80,7 @@ fn distribution(json: &Value, fact: &str) -> Result<Distribution> {
         .iter()
         .map(|entry| {
             let outcome = entry[0].as_i64().or(entry[0].as_bool().map(i64::from));
-            outcome
-                .zip(entry[1].as_f64())
-                .with_context(|| format!("{entry} is not a number and its chance"))
+            outcome.zip(entry[1].as_f64()).with_context(|| format!("{entry} is not a number and its chance"))
         })
         .collect()
 }

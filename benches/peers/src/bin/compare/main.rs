@@ -15,15 +15,14 @@ use std::env;
 
 use anyhow::{Result, ensure};
 
+/// The allocator of the `spellwright` program, and of the peers in `native`.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Result<()> {
     let word = env::args().nth(1).unwrap_or_default();
     let groups = rows::load()?;
-    ensure!(
-        groups
-            .iter()
-            .any(|group| group.matching(&word).next().is_some()),
-        "no row or group matches `{word}`"
-    );
+    ensure!(groups.iter().any(|group| group.matching(&word).next().is_some()), "no row or group matches `{word}`");
 
     let mut problems = Vec::new();
     println!("{}", table::HEADER);
@@ -43,10 +42,6 @@ fn main() -> Result<()> {
         }
     }
     println!("\n{}\n\nHardware: {}.", table::NOTE, hardware::describe());
-    ensure!(
-        problems.is_empty(),
-        "some rows have no ratio\n{}",
-        problems.join("\n")
-    );
+    ensure!(problems.is_empty(), "some rows have no ratio\n{}", problems.join("\n"));
     Ok(())
 }

@@ -25,6 +25,8 @@ pub struct Group {
 pub struct Row {
     pub name: String,
     pub target: Option<f64>,
+    pub rules: Option<String>,
+    pub setup_file: Option<String>,
     #[serde(default)]
     pub setup: Vec<String>,
     #[serde(default)]
@@ -36,19 +38,9 @@ pub struct Row {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Ours {
-    Odds {
-        line: String,
-        facts: Option<Vec<String>>,
-    },
-    Simulate {
-        notation: String,
-        count: usize,
-        threads: usize,
-    },
-    Command {
-        line: String,
-        count: usize,
-    },
+    Odds { line: String, facts: Option<Vec<String>> },
+    Simulate { line: String, fact: Option<String>, count: usize, threads: usize },
+    Command { line: String, count: usize },
     Pipe(Lines),
     Start(Vec<String>),
 }
@@ -60,11 +52,8 @@ pub enum Peer {
     Tyche(String),
     Eurydice(String),
     Icepool(String),
-    Bcdice {
-        game: String,
-        command: String,
-        count: usize,
-    },
+    Bcdice { game: String, command: String, count: usize },
+    Python { script: String, count: usize },
     D20Pipe,
     D20Start(String),
 }
@@ -78,17 +67,16 @@ pub struct Lines {
 }
 
 pub fn load() -> Result<Vec<Group>> {
-    let text = fs::read_to_string("rows.toml").context("cannot read rows.toml")?;
-    Ok(toml::from_str::<File>(&text)?.groups)
+    Ok(toml::from_str::<File>(&read("rows.toml")?)?.groups)
+}
+
+pub fn read(path: &str) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("cannot read {path}"))
 }
 
 impl Group {
     pub fn matching(&self, word: &str) -> impl Iterator<Item = &Row> {
         let word = word.to_lowercase();
-        self.rows.iter().filter(move |row| {
-            format!("{} {}", self.name, row.name)
-                .to_lowercase()
-                .contains(&word)
-        })
+        self.rows.iter().filter(move |row| format!("{} {}", self.name, row.name).to_lowercase().contains(&word))
     }
 }

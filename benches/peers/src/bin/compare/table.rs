@@ -13,27 +13,13 @@ The odds peers keep big-integer weights, while Spellwright keeps doubles.";
 
 pub fn row(group: &Group, row: &Row, outcome: &Outcome) -> String {
     let ours = outcome.ours.map(duration).unwrap_or_default();
-    let peers: Vec<_> = outcome
-        .peers
-        .iter()
-        .map(|&(name, seconds)| format!("{name} {}", duration(seconds)))
-        .collect();
-    line(
-        group,
-        [&row.name, &ours, &peers.join(", ")],
-        outcome.ratio(),
-        row.target,
-    )
+    let peers: Vec<_> = outcome.peers.iter().map(|&(name, seconds)| format!("{name} {}", duration(seconds))).collect();
+    line(group, [&row.name, &ours, &peers.join(", ")], outcome.ratio(), row.target)
 }
 
 pub fn mean(group: &Group, ratios: &[f64]) -> String {
     let logarithm = ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64;
-    line(
-        group,
-        ["**geometric mean**", "", ""],
-        Some(logarithm.exp()),
-        group.mean_target,
-    )
+    line(group, ["**geometric mean**", "", ""], Some(logarithm.exp()), group.mean_target)
 }
 
 fn line(group: &Group, cells: [&str; 3], ratio: Option<f64>, target: Option<f64>) -> String {
@@ -44,19 +30,12 @@ fn line(group: &Group, cells: [&str; 3], ratio: Option<f64>, target: Option<f64>
         (_, None) => String::new(),
     };
     let ratio = ratio.map_or("**failed**".into(), |ratio| format!("{}x", figures(ratio)));
-    format!(
-        "| {} | {} | {ratio} | {verdict} |",
-        group.name,
-        cells.join(" | ")
-    )
+    format!("| {} | {} | {ratio} | {verdict} |", group.name, cells.join(" | "))
 }
 
 fn duration(seconds: f64) -> String {
     let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")];
-    let (size, unit) = units
-        .into_iter()
-        .find(|&(size, _)| seconds >= size)
-        .unwrap_or((1e-9, "ns"));
+    let (size, unit) = units.into_iter().find(|&(size, _)| seconds >= size).unwrap_or((1e-9, "ns"));
     format!("{} {unit}", figures(seconds / size))
 }
 
