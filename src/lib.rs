@@ -22,7 +22,9 @@ mod rulebook;
 
 mod state;
 
-mod script;
+mod compile;
+
+mod machine;
 
 mod play;
 
@@ -43,10 +45,10 @@ pub use chance::exact::Watcher;
 pub use chance::{Deck, Face, Throw};
 pub use interpreter::{Block, Builder, Case, Export, FileFormat, Interpreter, Odds, Page, Report};
 pub use interpreter::{Candidate, Completions, Highlight, Hint, Part};
+pub use machine::{Assumption, Player, Question, Said};
 pub use odds::{Answer, Method, Tally};
 pub use play::Outcome;
 pub use render::Layout;
 pub use rulebook::{Disk, Fields, Files, NoFiles, Stamp, Value};
-pub use script::{Assumption, Metered, Player, Question, Said};
 pub use state::Change;
 pub use syntax::{Cause, Limit, Problem};

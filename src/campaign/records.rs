@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::chance::Throw;
+use crate::machine::{Assumption, Said};
 use crate::play::Outcome;
 use crate::rulebook::Fields;
-use crate::script::{Assumption, Said};
 use crate::state::{Change, Delta};
 
 /// The version of the file and of an export.

@@ -52,10 +52,10 @@ impl Deck {
         self.union(|_, gone| gone == 0)
     }
 
-    /// Merges the classes that are whole, and those that are spent.
-    fn canonical(&self) -> Self {
-        let spent = self.union(|cards, gone| gone == cards.len());
-        let partial = self.classes.iter().copied().filter(|&(cards, gone)| gone > 0 && gone < cards.len());
+    /// Merges the classes that are whole, and those that are spent and not `apart`.
+    fn canonical(&self, apart: CardSet) -> Self {
+        let spent = self.union(|cards, gone| gone == cards.len()) & !apart;
+        let partial = self.classes.iter().copied().filter(|&(cards, gone)| gone > 0 && (cards & spent).is_empty());
         let mut classes: Vec<_> = partial
             .chain([(self.untouched(), 0), (spent, spent.len())])
             .filter(|(cards, _)| !cards.is_empty())
@@ -88,12 +88,12 @@ impl TryFrom<SavedDeck> for Deck {
             let card = CardSet::card_named(&name).and_then(|named| (named & deck.untouched()).cards().next());
             deck.remove(card.ok_or("a drawn card is not in the deck")?);
         }
-        Ok(deck.canonical())
+        Ok(deck.canonical(CardSet::default()))
     }
 }
 
-/// A deck during one command, with what is known of each card that the command drew.
-#[derive(Clone, Debug)]
+/// A deck with what is known of each card that a script has drawn from it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DeckInPlay {
     deck: Deck,
     /// The class that each card is in; `None` while nothing is known.
@@ -106,7 +106,18 @@ impl DeckInPlay {
     }
 
     pub fn deck(&self) -> Deck {
-        self.deck.canonical()
+        self.deck.canonical(CardSet::default())
+    }
+
+    pub fn left(&self) -> u32 {
+        self.deck.left()
+    }
+
+    /// The deck with only these of its drawn cards, which are numbered anew by their places.
+    pub fn keeping(&self, cards: &[usize]) -> Self {
+        let drawn: Vec<_> = cards.iter().map(|&card| self.drawn[card]).collect();
+        let apart = drawn.iter().flatten().fold(CardSet::default(), |all, &class| all | class);
+        Self { deck: self.deck.canonical(apart), drawn }
     }
 
     /// Draws a card, and gives the index to ask about it by.
@@ -184,5 +195,5 @@ impl DeckInPlay {
 }
 
 fn weighted(weights: impl Iterator<Item = f64>, chance: &mut Chance) -> Result<usize> {
-    chance.enumerator().weighted(weights)
+    chance.enumerator().weighted(|| weights)
 }

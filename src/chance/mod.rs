@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use card::CardSet;
 pub use deck::{Deck, DeckInPlay};
-pub use exact::{Number, Undecided};
+pub use exact::{Column, Number};
 pub use pool::{Cut, Pool};
 pub use roller::Roller;
 pub use shown::{Face, Throw};
@@ -25,15 +25,15 @@ pub use supply::{Given, Random, Supply};
 pub use thrower::Thrower;
 
 use crate::syntax::Result;
-use crate::syntax::dice::Notation;
+use crate::syntax::dice::{Notation, Operator};
 use exact::Enumerator;
 
 /// Where outcomes come from. Rules ask the same questions of each source, and cannot tell them apart.
 pub enum Chance {
     /// Random or given dice.
-    Thrown(Thrower),
-    /// Every outcome in turn.
-    Enumerated(Enumerator),
+    Thrown(Box<Thrower>),
+    /// Every outcome.
+    Enumerated(Box<Enumerator>),
 }
 
 impl Chance {
@@ -41,7 +41,15 @@ impl Chance {
     pub fn begin_throw(&mut self) -> Result<()> {
         match self {
             Self::Thrown(thrower) => thrower.begin_throw(),
-            Self::Enumerated(_) => Ok(()),
+            Self::Enumerated(enumerator) => enumerator.begin_throw(),
+        }
+    }
+
+    /// Ends a step that may have had outcomes. Until then, it may fail with a fork and start again.
+    #[inline]
+    pub fn end_step(&mut self) {
+        if let Self::Enumerated(enumerator) = self {
+            enumerator.end_step();
         }
     }
 
@@ -49,32 +57,30 @@ impl Chance {
         self.total_as(dice, label, &Some)
     }
 
-    /// A total that need not be decided yet.
-    pub fn roll(&mut self, dice: &Arc<Notation>, label: &str) -> Result<Number> {
+    /// The sum of so many rolls, which need not be decided yet.
+    pub fn roll(&mut self, dice: &Arc<Notation>, rolls: usize, label: &str) -> Result<Number> {
         match self {
-            Self::Thrown(thrower) => thrower.total(dice, label).map(Number::Known),
-            Self::Enumerated(enumerator) => enumerator.total(dice),
+            Self::Thrown(thrower) => (0..rolls)
+                .try_fold(0, |sum, _| Operator::Add.apply(sum, thrower.total(dice, label)?))
+                .map(Number::Known),
+            Self::Enumerated(enumerator) => enumerator.total(dice, rolls),
         }
     }
 
     pub fn decide(&mut self, number: Number) -> Result<i64> {
         match number {
             Number::Known(value) => Ok(value),
-            Number::Undecided(number) => self.enumerator().decide(number),
+            Number::Undecided(column) => Err(self.enumerator().decide(column)),
         }
-    }
-
-    /// One value that the number may have, for where any will do.
-    pub fn example(&mut self, number: &Undecided) -> i64 {
-        self.enumerator().example(number)
     }
 
     /// Works with two numbers without deciding them.
+    #[inline]
     pub fn combine(&mut self, operands: [&Number; 2], operation: impl Fn(i64, i64) -> Result<i64>) -> Result<Number> {
-        match operands {
-            [Number::Known(left), Number::Known(right)] => operation(*left, *right).map(Number::Known),
-            _ => self.enumerator().combine(operands, operation),
+        if let Self::Enumerated(enumerator) = self {
+            enumerator.spend_on_cases(1)?;
         }
+        operands[0].combine(operands[1], operation)
     }
 
     /// Rolls, and gives what `read` makes of the total; `None` rolls again. Totals that are read
@@ -94,7 +100,8 @@ impl Chance {
     pub fn choose(&mut self, ends: &[u64], label: &str) -> Result<usize> {
         match self {
             Self::Thrown(thrower) => thrower.choose(ends, label),
-            Self::Enumerated(enumerator) => enumerator.choose(ends),
+            Self::Enumerated(enumerator) => enumerator
+                .weighted(|| std::iter::once(&0).chain(ends).zip(ends).map(|(start, end)| (end - start) as f64)),
         }
     }
 
@@ -113,36 +120,53 @@ impl Chance {
         }
     }
 
-    /// The steps spent so far on working out probabilities.
-    pub fn work(&self) -> u64 {
-        match self {
-            Self::Thrown(_) => 0,
-            Self::Enumerated(enumerator) => enumerator.budget.spent,
+    /// Starts the count of one command's dice.
+    pub fn begin_command(&mut self) {
+        if let Self::Thrown(thrower) = self {
+            thrower.thrown_earlier += std::mem::take(&mut thrower.roller.thrown);
         }
     }
 
-    /// Grows whenever anything undecided is looked at.
-    pub fn uses(&self) -> u64 {
+    /// How many dice all its commands have thrown.
+    pub fn thrown(&self) -> usize {
         match self {
-            Self::Thrown(_) => 0,
-            Self::Enumerated(enumerator) => enumerator.uses,
+            Self::Thrown(thrower) => thrower.thrown_earlier + thrower.roller.thrown,
+            Self::Enumerated(enumerator) => enumerator.thrown,
         }
     }
 
-    /// The choices that lead to this branch, after the first `skipped`.
-    pub fn choices_after(&self, skipped: usize) -> impl Iterator<Item = i64> {
-        let path = if let Self::Enumerated(enumerator) = self { Some(&enumerator.path) } else { None };
-        path.into_iter().flat_map(move |path| path.taken(skipped))
+    /// Does a part of a step whose outcomes leave their mark, so that they are not given again if the step forks later.
+    pub fn for_good<T>(&mut self, learn: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let Self::Enumerated(enumerator) = self else { return learn(self) };
+        let first = enumerator.taken();
+        let learnt = learn(self)?;
+        self.enumerator().forget_taken(first);
+        Ok(learnt)
+    }
+
+    pub fn is_enumerated(&self) -> bool {
+        matches!(self, Self::Enumerated(_))
+    }
+
+    /// How many cases are being followed at once.
+    pub fn cases(&self) -> usize {
+        match self {
+            Self::Thrown(_) => 1,
+            Self::Enumerated(enumerator) => enumerator.branch.cases.len(),
+        }
     }
 
     /// Only an enumerated source leaves dice, cards and numbers undecided.
-    fn enumerator(&mut self) -> &mut Enumerator {
+    pub fn enumerator(&mut self) -> &mut Enumerator {
         match self {
-            Self::Enumerated(enumerator) => {
-                enumerator.uses += 1;
-                enumerator
-            }
+            Self::Enumerated(enumerator) => enumerator,
             Self::Thrown(_) => unreachable!("thrown dice and cards are always decided"),
         }
+    }
+}
+
+impl From<Thrower> for Chance {
+    fn from(thrower: Thrower) -> Self {
+        Self::Thrown(Box::new(thrower))
     }
 }

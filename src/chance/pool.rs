@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -11,14 +11,14 @@ use super::{Chance, Number};
 use crate::syntax::dice::{Dice, Die, End, FaceSet, Node, Notation, Operator, Sides, Term};
 use crate::syntax::{Problem, Result, counted};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Pool {
     parts: SmallVec<Part, 1>,
     /// Which entry of the log shows these dice.
     pub throw: Option<usize>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Part {
     dice: Held,
     /// The die that rerolls these.
@@ -26,12 +26,12 @@ struct Part {
     view: View,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Held {
     /// Highest first.
-    Known(Rc<[i64]>),
+    Known(Arc<[i64]>),
     /// The enumerator's index for them, and how many there are unless that too is undecided.
-    Undecided(Rc<usize>, Option<usize>),
+    Undecided(usize, Option<usize>),
 }
 
 /// Which of some dice are looked at: first by rank, then by face.
@@ -60,6 +60,18 @@ pub enum Measure {
 pub struct Question {
     pub measure: Measure,
     pub views: SmallVec<(usize, View), 1>,
+}
+
+impl Question {
+    /// The same question, with each pool numbered by its place in `pools`.
+    pub(super) fn among(&self, pools: &[usize]) -> Self {
+        let mut question = self.clone();
+        question
+            .views
+            .iter_mut()
+            .for_each(|(pool, _)| *pool = pools.iter().position(|other| other == pool).unwrap_or(0));
+        question
+    }
 }
 
 impl View {
@@ -118,7 +130,7 @@ impl Pool {
         Self::with(Part { dice: Held::Known(faces.into()), die, view: View::of(&[]) })
     }
 
-    pub(super) fn undecided(index: Rc<usize>, count: Option<usize>, die: Die, cuts: &[Cut]) -> Self {
+    pub(super) fn undecided(index: usize, count: Option<usize>, die: Die, cuts: &[Cut]) -> Self {
         Self::with(Part { dice: Held::Undecided(index, count), die: Some(die), view: View::of(cuts) })
     }
 
@@ -129,6 +141,42 @@ impl Pool {
     /// How much has to be copied with the pool, for the caller to limit.
     pub fn weight(&self) -> usize {
         self.parts.iter().map(|part| part.view.cuts.len() + part.view.faces.ranges().len()).sum()
+    }
+
+    /// How many faces it holds that are known.
+    pub fn known_faces(&self) -> usize {
+        self.parts.iter().map(|part| if let Held::Known(faces) = &part.dice { faces.len() } else { 0 }).sum()
+    }
+
+    pub fn is_undecided(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part.dice, Held::Undecided(..)))
+    }
+
+    /// The same pool, with other indexes for its undecided dice.
+    pub fn renumbered(&self, mut renumber: impl FnMut(usize) -> usize) -> Self {
+        let mut pool = self.clone();
+        for part in &mut pool.parts {
+            if let Held::Undecided(index, _) = &mut part.dice {
+                *index = renumber(*index);
+            }
+        }
+        pool
+    }
+
+    /// The same dice as known faces, where few are possible and earlier answers have all but told
+    /// them. A pool that is kept while others are thrown then merges with those that are like it.
+    pub fn simplified(self, chance: &mut Chance) -> Result<Self> {
+        const MANY_QUESTIONS: usize = 3;
+        const FEW_ROLLS: f64 = 2000.0;
+        let mut is_told = self.is_undecided();
+        for part in &self.parts {
+            let Held::Undecided(index, count) = part.dice else { continue };
+            let sides = part.die.as_ref().map_or(f64::INFINITY, |die| die.face_count().into());
+            let rolls = count.map(|count| (1..=count).map(|die| (sides - 1.0) / die as f64 + 1.0).product::<f64>());
+            is_told &= chance.enumerator().questions_about(index) >= MANY_QUESTIONS
+                && rolls.is_some_and(|rolls| rolls <= FEW_ROLLS);
+        }
+        if is_told { Ok(Self::of(self.decided_faces(chance)?, self.die().ok().cloned())) } else { Ok(self) }
     }
 
     /// Both pools' dice. With a `sign` of -1, the other's count against these.
@@ -161,7 +209,7 @@ impl Pool {
                     view.ranks(*count).len() as i64 * view.sign
                 }
                 Held::Undecided(index, _) => {
-                    question.views.push((**index, view.clone()));
+                    question.views.push((*index, view.clone()));
                     0
                 }
             };
@@ -198,7 +246,7 @@ impl Pool {
     /// A clamp that changes nothing.
     pub const ANY: (i64, i64) = (i64::MIN, i64::MAX);
 
-    fn check_ranked(&self) -> Result<()> {
+    pub fn check_ranked(&self) -> Result<()> {
         if self.parts.iter().any(|part| part.view.sign < 0) {
             return Err(Problem::invalid("one pool minus another can only be summed or counted"));
         }

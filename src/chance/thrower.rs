@@ -17,13 +17,23 @@ pub struct Thrower {
     pub manual: Option<FacesQuestion>,
     pub log: Option<Vec<Throw>>,
     pub roller: Roller,
+    /// The dice of the commands before this one.
+    pub(super) thrown_earlier: usize,
     /// The faces of the roll in progress.
     faces: Vec<Face>,
 }
 
 impl Thrower {
     pub fn new(random: Random) -> Self {
-        Self { random, given: None, manual: None, log: None, roller: Roller::default(), faces: Vec::new() }
+        Self {
+            random,
+            given: None,
+            manual: None,
+            log: None,
+            roller: Roller::default(),
+            thrown_earlier: 0,
+            faces: Vec::new(),
+        }
     }
 
     pub(super) fn begin_throw(&mut self) -> Result<()> {

@@ -17,10 +17,7 @@ use progress::Progress;
 
 /// Runs the program on the process's own arguments and streams.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::read();
-    // One large stack for the whole run spares each script from making its own.
-    let succeeded = crate::script::with_stack(false, || run(&arguments));
-    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if run(&Arguments::read()) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 /// The folder that holds all that the program stores.

@@ -3,10 +3,10 @@ use std::sync::Arc;
 
 use super::Interpreter;
 use crate::campaign::Campaign;
+use crate::chance::Random;
 use crate::chance::exact::Watcher;
-use crate::chance::{Chance, Random, Thrower};
+use crate::machine::{Machine, Player};
 use crate::rulebook::{Files, NoFiles};
-use crate::script::{Player, Scripts};
 
 /// Sets up an [`Interpreter`].
 #[derive(Default)]
@@ -69,7 +69,7 @@ impl Builder {
             fit: Default::default(),
             shelf: Rc::default(),
             preview: Default::default(),
-            scripts: Rc::new(Scripts::new(Chance::Thrown(Thrower::new(random.clone())))),
+            machine: Machine::default(),
             random,
             files: self.files.unwrap_or_else(|| Rc::new(NoFiles)),
             player: self.player,

@@ -58,7 +58,7 @@ impl Interpreter {
             } else if self.shelf.game_named(game.as_str()).is_none() {
                 vec![format!("the game {game} is not loaded, so its sheets cannot be played")]
             } else {
-                self.shelf.rules(game, &self.scripts).map_or(Vec::new(), |rules| self.state.world.misfits(&rules))
+                self.shelf.rules(game).map_or(Vec::new(), |rules| self.state.world.misfits(&rules))
             };
             let earlier = std::mem::take(known);
             news.extend(misfits.into_iter().filter(|misfit| known.insert(misfit.clone()) && !earlier.contains(misfit)));

@@ -28,8 +28,8 @@ pub use report::{Block, Case, Odds, Page, Report};
 use crate::campaign::Campaign;
 use crate::chance::Random;
 use crate::chance::exact::Watcher;
+use crate::machine::{Machine, Player};
 use crate::rulebook::{Files, Rulebook, read_text};
-use crate::script::{Player, Scripts};
 use crate::state::State;
 use crate::syntax::command::{Statement, covered, parse_line};
 use crate::syntax::{Name, Problem, Result, Source, Span};
@@ -45,7 +45,7 @@ pub struct Interpreter {
     shelf: Rc<Shelf>,
     preview: Preview,
     random: Random,
-    scripts: Rc<Scripts>,
+    machine: Machine,
     files: Rc<dyn Files>,
     player: Option<Rc<dyn Player>>,
     watcher: Option<Arc<dyn Watcher>>,
@@ -106,7 +106,7 @@ impl Interpreter {
         if !packs.is_empty() {
             self.catch_up()?;
             self.notices.extend(packs.iter().flat_map(|pack| &pack.notes).map(Problem::invalid));
-            self.shelf = self.shelf.with(packs, false, &self.scripts)?;
+            self.shelf = self.shelf.with(packs, false)?;
         }
         Ok(())
     }
@@ -120,12 +120,12 @@ impl Interpreter {
     /// Closes the campaign, and leaves the memory to the end of the process, which is quicker.
     #[cfg(feature = "cli")]
     pub(crate) fn exit(self) {
-        std::mem::forget((self.scripts, self.shelf));
+        std::mem::forget((self.machine, self.shelf));
     }
 
     /// Loads rules that are not in a file. Loading the same `name` again replaces them.
     pub fn load_text(&mut self, name: &str, rules: &str) -> Result<()> {
-        self.shelf = self.shelf.with([shelf::pack_of_text(name, rules)?], false, &self.scripts)?;
+        self.shelf = self.shelf.with([shelf::pack_of_text(name, rules)?], false)?;
         Ok(())
     }
 
@@ -152,7 +152,7 @@ impl Interpreter {
 
     /// Brings the loaded rules up to date with their files and with the state.
     fn refresh(&mut self) {
-        self.shelf = self.shelf.refreshed(&self.state.setup, &*self.files, &self.scripts, &mut self.notices);
+        self.shelf = self.shelf.refreshed(&self.state.setup, &*self.files, &mut self.notices);
     }
 
     fn run_statements(&mut self, mut statements: &[Statement]) -> Result<Vec<Report>> {
@@ -167,7 +167,7 @@ impl Interpreter {
 
     fn rules(&self, game: &Name) -> Result<Arc<Rulebook>> {
         self.fit.watch(game);
-        self.shelf.rules(game, &self.scripts)
+        self.shelf.rules(game)
     }
 
     /// The rules of the game that the request names, or else of the one in use.

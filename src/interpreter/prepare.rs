@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::request::{Meaning, Request};
 use super::{Interpreter, Report};
 use crate::chance::Thrower;
+use crate::compile::Context;
+use crate::machine::Call;
 use crate::play::{Action, Bound, bind, usage};
 use crate::rulebook::{Field, Rulebook, Shape, Type};
-use crate::script::{Call, Context};
 use crate::state::Holder;
 use crate::syntax::rules::Role;
 use crate::syntax::{Problem, Result, Word};
@@ -29,7 +30,8 @@ impl Interpreter {
     }
 
     /// Who acts: the character named, the active one if it is of this game, or the stand-in.
-    pub(super) fn context(&mut self, rules: Arc<Rulebook>, actor: Option<usize>) -> Context {
+    pub(super) fn context(&mut self, rules: &Rulebook, actor: Option<usize>) -> Result<Context> {
+        let program = self.shelf.program(&rules.game)?;
         let world = &mut self.state.world;
         let active = self
             .state
@@ -39,12 +41,13 @@ impl Interpreter {
             .and_then(|name| world.named(name.as_str()))
             .filter(|&sheet| world[sheet].game == rules.game);
         let actor = actor.or(active).unwrap_or_else(|| world.fixture(&rules.game, Holder::StandIn));
-        Context { actor, scene: world.fixture(&rules.game, Holder::Scene), rules }
+        let scene = world.fixture(&rules.game, Holder::Scene);
+        Ok(Context { program, actor, scene, sheets: world.sheets().len() })
     }
 
     fn prepare_command(&mut self, request: &Request<'_>, command: usize) -> Result<Action> {
-        let context = self.context(self.rules_for(request)?, request.actor);
-        let rules = context.rules.clone();
+        let rules = self.rules_for(request)?;
+        let context = self.context(&rules, request.actor)?;
         let fields: Vec<&Field> = rules.commands[command].fields.values().collect();
         let bound = self.state.world.checking(&rules, |checker| {
             bind(&fields, request.tokens, rules.commands[command].name.as_str(), checker)
@@ -63,7 +66,7 @@ impl Interpreter {
         bound: &Bound,
         fields: &[&Field],
     ) -> Result<Arc<Call>> {
-        let rules = context.rules.clone();
+        let rules = context.rules().clone();
         let shape = &(if role == Role::Creation { &rules.creations } else { &rules.commands })[index];
         let argument = |(index, field): (usize, &Field)| {
             self.state
@@ -77,14 +80,10 @@ impl Interpreter {
             .iter()
             .map(|edit| Word { name: fields[edit.field].name.clone(), span: edit.span.clone() })
             .collect();
-        Ok(Arc::new(Call {
-            context,
-            role,
-            shape: index,
-            function: Rulebook::function_name(role, shape).unwrap_or_default(),
-            arguments,
-            given,
-        }))
+        let name = Rulebook::function_name(role, shape).unwrap_or_default();
+        let function =
+            context.program.overrides.named(&name).ok_or_else(|| context.program.unknown_function(&name, 2))?;
+        Ok(Arc::new(Call { context, role, shape: index, function, arguments, given }))
     }
 
     pub(super) fn play(&mut self, request: &Request<'_>) -> Result<Report> {
@@ -104,8 +103,8 @@ impl Interpreter {
                 player.faces(throw).ok_or_else(|| crate::syntax::Cause::Cancelled.into())
             }));
         }
-        self.scripts.stage().player.clone_from(&self.player);
-        let (outcome, name, random) = action.play(&self.scripts, &mut self.state.world, thrower)?;
+        let (outcome, name, random) =
+            action.play(&mut self.machine, self.player.as_deref(), &mut self.state.world, thrower)?;
         self.random = random;
         Ok((outcome, name))
     }

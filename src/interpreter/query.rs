@@ -3,18 +3,19 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::request::{Meaning, Request};
+use super::request::Request;
 use super::shelf::{SET_LAYER, Shelf, Slot, loose_tables};
 use super::{Case, Export, Interpreter, Odds, Report};
+use crate::compile::{Context, Expression};
 use crate::odds::{Answer, Effort, Query, Repeat};
 use crate::play::Action;
 use crate::rulebook::{Pack, Purpose, Value};
-use crate::script::Expression;
 use crate::syntax::command::{Statement, Token, TokenKind, covered, parse_line, split_expressions};
 use crate::syntax::{Limit, Name, Problem, Result, Span, parse_integer};
 
 /// Seconds of work that `odds` does before it samples, unless `set` says otherwise.
 pub(super) const USUAL_BUDGET: u32 = 2;
+const MOST_BUDGET_IN_A_FILE: u32 = 10;
 
 /// The commands of one case, and the value that each swept argument has in it.
 type Swept<'query> = (Cow<'query, [Statement]>, Vec<(String, Value)>);
@@ -157,7 +158,9 @@ impl Interpreter {
             is_all_facts: asked.measures.is_empty(),
             was_simulated: asked.samples.is_some(),
         };
-        for (statements, arguments) in asked.cases()? {
+        let cases = asked.cases()?;
+        let mut effort = self.effort(cases.len() * (1 + usize::from(other.is_some())));
+        for (statements, arguments) in cases {
             let query = self.query(asked, &statements)?;
             if let Some(notation) = query.plain_notation() {
                 odds.is_notation = true;
@@ -171,12 +174,12 @@ impl Interpreter {
                         .helped("this has to work without the homebrew too; `without LAYER` leaves out just one layer")
                 });
                 self.shelf = own;
-                self.answer(&query?, asked.samples)
+                self.answer(&query?, asked.samples, &mut effort)
             });
             odds.cases.push(Case {
                 arguments,
                 without: without.transpose()?,
-                answer: self.answer(&query, asked.samples)?,
+                answer: self.answer(&query, asked.samples, &mut effort)?,
             });
             Limit::Outcomes.allow(
                 odds.cases
@@ -184,22 +187,25 @@ impl Interpreter {
                     .flat_map(|case| &case.answer.tallies)
                     .map(|tally| tally.outcomes.len())
                     .sum::<usize>()
-                    / 5,
+                    / 2,
             )?;
         }
         Ok(odds)
     }
 
-    fn answer(&self, query: &Query, samples: Option<u64>) -> Result<Answer> {
-        let effort = Effort {
-            seconds: self.state.setup.odds_budget.unwrap_or(USUAL_BUDGET),
-            threads: self.threads,
-            random: self.random.clone(),
-            watcher: self.watcher.clone(),
-        };
+    /// A line of a rules file, in a test or a chart, cannot take long whatever it asks for.
+    fn effort(&self, queries: usize) -> Effort {
+        let seconds = self.state.setup.odds_budget.unwrap_or(USUAL_BUDGET);
+        let seconds = if self.is_testing { seconds.min(MOST_BUDGET_IN_A_FILE) } else { seconds };
+        let mut effort = Effort::new(seconds, queries, self.random.clone(), self.watcher.clone());
+        (effort.threads, effort.bounds_simulation) = (self.threads, self.is_testing);
+        effort
+    }
+
+    fn answer(&mut self, query: &Query, samples: Option<u64>, effort: &mut Effort) -> Result<Answer> {
         match samples {
-            Some(samples) => query.simulate(samples, &self.scripts, &effort),
-            None => query.odds(&self.scripts, &effort),
+            Some(samples) => query.simulate(samples, &mut self.machine, effort),
+            None => query.odds(&mut self.machine, effort),
         }
     }
 
@@ -221,16 +227,8 @@ impl Interpreter {
                     .helped("leave `rolled` out"));
             }
             let action = self.prepare(&request)?;
-            match (&action, request.meaning) {
-                (Action::Call(call), Meaning::Command(_)) => context = Some(call.context.clone()),
-                (Action::Edit { rules, sheet, .. }, _) => {
-                    context =
-                        Some(self.context(
-                            rules.clone(),
-                            Some(*sheet).filter(|&sheet| self.state.world[sheet].is_character()),
-                        ))
-                }
-                _ => {}
+            if matches!(action, Action::Call(_) | Action::Edit { .. }) {
+                context = Some(action.task().context().clone());
             }
             actions.push(action);
         }
@@ -249,9 +247,9 @@ impl Interpreter {
         Ok(Query { actions, world: self.state.world.clone(), repeat, measures })
     }
 
-    pub(super) fn context_in_use(&mut self) -> Result<crate::script::Context> {
+    pub(super) fn context_in_use(&mut self) -> Result<Context> {
         let rules = self.rules(&self.state.setup.game.clone().unwrap_or_else(loose_tables))?;
-        Ok(self.context(rules, None))
+        self.context(&rules, None)
     }
 
     /// The shelf without one layer, or else without every layer that changes a game.

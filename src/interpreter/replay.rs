@@ -5,8 +5,8 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use crate::chance::Throw;
+use crate::machine::{Player, Question};
 use crate::rulebook::Value;
-use crate::script::{Player, Question};
 use crate::syntax::{Problem, Result};
 
 pub(super) struct Replay {

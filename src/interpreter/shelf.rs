@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
+use crate::compile::Program;
 use crate::import;
 use crate::rulebook::{Checker, Files, Layer, Pack, Purpose, Rulebook, bundled_games};
-use crate::script::Scripts;
 use crate::state::Setup;
 use crate::syntax::command::Token;
 use crate::syntax::rules::Declaration;
@@ -20,7 +20,7 @@ pub(super) struct Shelf {
     pub slots: Vec<Slot>,
     /// What `set` has changed, which goes over every layer.
     pub settings: BTreeMap<Name, BTreeMap<Name, String>>,
-    built: RefCell<NameMap<Arc<Rulebook>>>,
+    built: RefCell<NameMap<Arc<Program>>>,
 }
 
 #[derive(Clone)]
@@ -125,18 +125,22 @@ impl Shelf {
         }
     }
 
-    pub fn rules(&self, game: &Name, scripts: &Scripts) -> Result<Arc<Rulebook>> {
+    pub fn rules(&self, game: &Name) -> Result<Arc<Rulebook>> {
+        self.program(game).map(|program| program.rules.clone())
+    }
+
+    pub fn program(&self, game: &Name) -> Result<Arc<Program>> {
         if let Some(rules) = self.built.borrow().get(game) {
             return Ok(rules.clone());
         }
         let mut problems = Vec::new();
-        let rules = self.build(game, scripts, &mut problems)?;
+        let rules = self.build(game, &mut problems)?;
         Problem::gather(problems)?;
         self.built.borrow_mut().insert(game.clone(), rules.clone());
         Ok(rules)
     }
 
-    fn build(&self, game: &Name, scripts: &Scripts, problems: &mut Vec<Problem>) -> Result<Arc<Rulebook>> {
+    fn build(&self, game: &Name, problems: &mut Vec<Problem>) -> Result<Arc<Program>> {
         let own = self.layers().rfind(|layer| matches!(&layer.purpose, Purpose::Game(name) if name.name == *game));
         let mut layers = match (own, bundled_games().find(|name| game.matches(name))) {
             _ if *game == loose_tables() => Vec::new(),
@@ -156,25 +160,21 @@ impl Shelf {
             layers.push(Arc::new(setting_layer(&rules, settings)));
             rules = Rulebook::build(&game, &layers, problems);
         }
-        let rules = Arc::new(Rulebook { is_bundled: is_only_bundled, ..rules });
+        let program = Program::new(rules);
         // The test suite checks each bundled game, so no player has to wait for that.
         if !is_only_bundled {
-            problems.extend(scripts.check(&rules));
+            problems.extend(program.check());
         }
-        Ok(rules)
+        Ok(program)
     }
 
     /// What is wrong with each game that `layers` touch.
-    pub fn problems_with<'layers>(
-        &self,
-        layers: impl IntoIterator<Item = &'layers Arc<Layer>>,
-        scripts: &Scripts,
-    ) -> Vec<Problem> {
+    pub fn problems_with<'layers>(&self, layers: impl IntoIterator<Item = &'layers Arc<Layer>>) -> Vec<Problem> {
         let mut games = NameMap::default();
         for layer in layers {
             games.entry(layer.game().cloned().unwrap_or_else(loose_tables)).or_insert(&layer.purpose);
         }
-        let check = |(game, purpose): (Name, &Purpose)| match (self.rules(&game, scripts), purpose) {
+        let check = |(game, purpose): (Name, &Purpose)| match (self.rules(&game), purpose) {
             (Err(problem), Purpose::Extends(name)) => Some(problem.at(&name.span)),
             (built, _) => built.err(),
         };
@@ -192,15 +192,10 @@ impl Shelf {
     }
 
     /// The same for several packs, if the games that they touch then have no mistakes.
-    pub fn with(
-        self: &Rc<Self>,
-        packs: impl IntoIterator<Item = Pack>,
-        is_saved: bool,
-        scripts: &Scripts,
-    ) -> Result<Rc<Self>> {
+    pub fn with(self: &Rc<Self>, packs: impl IntoIterator<Item = Pack>, is_saved: bool) -> Result<Rc<Self>> {
         let packs: Vec<_> = packs.into_iter().map(Arc::new).collect();
         let shelf = packs.iter().fold(self.clone(), |shelf, pack| shelf.with_unchecked(pack.clone(), is_saved));
-        Problem::gather(shelf.problems_with(packs.iter().flat_map(|pack| &pack.layers), scripts)).map(|()| shelf)
+        Problem::gather(shelf.problems_with(packs.iter().flat_map(|pack| &pack.layers))).map(|()| shelf)
     }
 
     pub fn saved_paths(&self) -> impl Iterator<Item = &PathBuf> {
@@ -209,13 +204,7 @@ impl Shelf {
 
     /// The shelf that `setup` asks for, with each file read again if it has changed. A file that
     /// has gone wrong is reported once, and its last good rules stay.
-    pub fn refreshed(
-        self: &Rc<Self>,
-        setup: &Setup,
-        files: &dyn Files,
-        scripts: &Scripts,
-        notices: &mut Vec<Problem>,
-    ) -> Rc<Self> {
+    pub fn refreshed(self: &Rc<Self>, setup: &Setup, files: &dyn Files, notices: &mut Vec<Problem>) -> Rc<Self> {
         let mut shelf = self.clone();
         if !self.saved_paths().eq(&setup.layers) || self.settings != setup.settings {
             let known =
@@ -243,7 +232,7 @@ impl Shelf {
                 .map(|(path, _)| (path.clone(), files.stamp(path)));
             let stamps: BTreeMap<_, _> = watched.collect();
             shelf = read
-                .and_then(|read| Problem::gather(problems).and_then(|()| shelf.with([read], is_saved, scripts)))
+                .and_then(|read| Problem::gather(problems).and_then(|()| shelf.with([read], is_saved)))
                 .unwrap_or_else(|problem| {
                     notices.extend([problem, Problem::invalid(format!("`{}` stays as it last worked", pack.name))]);
                     shelf.with_unchecked(

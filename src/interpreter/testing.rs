@@ -7,9 +7,10 @@ use super::query::Asked;
 use super::shelf::Shelf;
 use super::{Block, Interpreter, Report};
 
+use crate::compile::Expression;
+use crate::odds::evaluate;
 use crate::rulebook::{Fields, NoFiles, Value};
-use crate::script::Expression;
-use crate::state::{Draft, Setup, State};
+use crate::state::{Setup, State};
 use crate::syntax::command::{Statement, parse_line};
 use crate::syntax::rules::{Expectation, Figure, Test, TestStep};
 use crate::syntax::{Cause, Name, Problem, Result, Span};
@@ -27,7 +28,7 @@ impl Interpreter {
     pub(super) fn scratch(&self, shelf: &Rc<Shelf>, game: Option<&Name>) -> Self {
         let state = State { setup: Arc::new(Setup { game: game.cloned(), ..Setup::default() }), ..State::default() };
         let mut scratch = Self::builder().seed(0).files(NoFiles).build();
-        (scratch.state, scratch.shelf, scratch.scripts) = (state, shelf.clone(), self.scripts.clone());
+        (scratch.state, scratch.shelf) = (state, shelf.clone());
         (scratch.threads, scratch.watcher, scratch.is_testing) = (self.threads, self.watcher.clone(), true);
         scratch
     }
@@ -114,8 +115,7 @@ impl Interpreter {
 
     fn expect_true(&mut self, text: &Span, facts: &Fields) -> Result<()> {
         let expression = Expression::new(text, &self.context_in_use()?, &self.state.world)?;
-        self.scripts.stage().draft = Draft { world: self.state.world.clone(), ..Draft::default() };
-        match expression.after(facts, &self.scripts)? {
+        match evaluate(&expression, facts, &self.state.world, &mut self.machine)? {
             Value::Flag(true) => Ok(()),
             Value::Flag(false) => {
                 let shown: Vec<String> = facts.iter().map(|(name, value)| format!("{name}: {value}")).collect();

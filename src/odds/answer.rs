@@ -1,5 +1,5 @@
+use crate::machine::Assumption;
 use crate::rulebook::Value;
-use crate::script::Assumption;
 
 /// The odds of one query. In each tally the outcomes, `refused` and `left_out` add up to 1.
 #[derive(Clone, Debug, PartialEq)]

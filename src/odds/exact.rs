@@ -1,45 +1,46 @@
-//! Carries the chance of each state forward, a round at a time, until nearly all of it has ended.
+//! Exact odds: grows the graph of a query's states, lets the chance flow through it, and measures
+//! the states where it ends.
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-
-use super::chain::Chain;
-use super::reading::{Moment, Sums, Tallies, add_sums};
-use super::{Answer, Method, Query, Repeat, Tally};
-use crate::chance::Chance;
-use crate::chance::exact::{Budget, Enumerator, distribution_of};
-use crate::play::Action;
+use super::explorer::{End, Explorer};
+use super::facts::STEPS;
+use super::flow::{Flow, Share};
+use super::graph::{Graph, Kind, LEFT_OUT, NodeId, REFUSED};
+use super::rounds::{Rounds, Stage, measure_names};
+use super::tallies::Tallies;
+use super::{Answer, Effort, Method, Query, Repeat, Tally, sample, uses_steps};
+use crate::chance::Number;
+use crate::chance::exact::{Budget, Case, Enumerator, NEGLIGIBLE, distribution_of};
+use crate::machine::Machine;
 use crate::rulebook::Value;
-use crate::script::{Expression, Reference, Scripts, with_stack};
 use crate::syntax::dice::Notation;
-use crate::syntax::{Cause, Limit, Result};
+use crate::syntax::{Cause, Limit, Problem, Result};
 
-/// An `until` is followed until less than this is still going.
-const FOLLOWED_TO: f64 = 1e-13;
-/// An answer that has to leave out more than this is not exact.
-const MOST_LEFT_OUT: f64 = 1e-9;
+/// How many states of one pattern go on together.
+const BATCH: usize = 1024;
+/// A graph this shallow is followed to its end, however unlikely that is.
+const SHALLOW: usize = 16;
 
-/// The chance of each state with each set of sums.
-type Going = IndexMap<(usize, Sums), f64, FxBuildHasher>;
-
-pub(super) fn solve(query: &Query, scripts: &Scripts, mut budget: Budget) -> Result<Answer> {
+/// Uses no more than `most` of the effort's steps.
+pub(super) fn solve(query: &Query, machine: &mut Machine, effort: &mut Effort, most: u64) -> Result<Answer> {
+    let mut budget = effort.budget(effort.exact_steps.min(most));
     if let Some(notation) = query.plain_notation() {
-        return convolve(notation, &mut budget).map_err(|problem| problem.at(&notation.span));
+        let answer = convolve(notation, &mut budget).map_err(|problem| problem.at(&notation.span));
+        effort.exact_steps = effort.exact_steps.saturating_sub(budget.spent);
+        return answer;
     }
-    scripts.rehearse(Chance::Enumerated(Enumerator::new(budget)), &query.world, || {
-        with_stack(query.is_shallow(), || Solver::new(query, scripts).solve())
-    })
-}
-
-impl Query {
-    /// The notation, if the query asks only for the total of one roll.
-    pub fn plain_notation(&self) -> Option<&Notation> {
-        let is_total = self.measures.iter().all(|measure| measure.span.text() == "total");
-        match (&self.actions[..], &self.repeat) {
-            ([Action::Roll(notation)], Repeat::Times(1)) if is_total => Some(notation),
-            _ => None,
-        }
+    machine.reset(query.world.clone());
+    let steps = machine.steps();
+    let mut solver = Solver::new(query, machine, budget);
+    let answer = solver.solve();
+    let enumerator = solver.explorer.enumerator();
+    effort.exact_steps = effort.exact_steps.saturating_sub(enumerator.budget.spent);
+    let thrown = enumerator.thrown;
+    drop(solver);
+    // The graph forgets how long a play has been going, so a long one may pass a limit that only play can meet.
+    if answer.is_ok() && (thrown > Limit::Dice.most() || machine.steps() - steps > Limit::ScriptSteps.most() as u64) {
+        sample::affordable(query, machine, effort)?;
     }
+    answer
 }
 
 fn convolve(notation: &Notation, budget: &mut Budget) -> Result<Answer> {
@@ -61,207 +62,231 @@ fn convolve(notation: &Notation, budget: &mut Budget) -> Result<Answer> {
     })
 }
 
-/// An expression's values so far, by those parts of a moment that it depends on.
-struct Remembered<'query> {
-    expression: &'query Expression,
-    uses_facts: bool,
-    uses_sums: bool,
-    uses_steps: bool,
-    values: FxHashMap<(usize, usize, Sums, usize), Value>,
-}
-
-impl<'query> Remembered<'query> {
-    fn new(expression: &'query Expression) -> Self {
-        let uses = |test: fn(&Reference) -> bool| expression.references.iter().any(test);
-        Self {
-            expression,
-            uses_facts: uses(|reference| matches!(reference, Reference::Name(_))),
-            uses_sums: uses(|reference| matches!(reference, Reference::Sum(_))),
-            uses_steps: uses(|reference| matches!(reference, Reference::Steps)),
-            values: FxHashMap::default(),
-        }
-    }
-
-    fn value(
-        &mut self,
-        chain: &Chain<'_>,
-        scripts: &Scripts,
-        (state, facts): (usize, usize),
-        sums: &Sums,
-        steps: usize,
-    ) -> Result<Value> {
-        let moment = Moment { facts: chain.facts_at(facts), sums, steps };
-        if self.expression.is_one_name() {
-            return chain.reader.evaluate(self.expression, &moment, scripts);
-        }
-        let only = |uses: bool, part: usize| if uses { part } else { 0 };
-        let key = (
-            only(self.expression.reads_state, state),
-            only(self.uses_facts, facts),
-            if self.uses_sums { sums.clone() } else { Sums::new() },
-            only(self.uses_steps, steps),
-        );
-        if let Some(value) = self.values.get(&key) {
-            return Ok(value.clone());
-        }
-        if self.expression.reads_state {
-            chain.enter(state);
-        }
-        let value = chain.reader.evaluate(self.expression, &moment, scripts)?;
-        chain.spend(10 + value.weight() + scripts.steps())?;
-        if Budget::hold(self.values.len()).is_err() {
-            self.values.clear();
-        }
-        self.values.insert(key, value.clone());
-        Ok(value)
-    }
-}
-
-impl Chain<'_> {
-    fn facts_at(&self, index: usize) -> &crate::rulebook::Fields {
-        self.facts.get_index(index).expect("an outcome's facts were remembered").0
-    }
-}
-
 struct Solver<'query> {
     query: &'query Query,
-    scripts: &'query Scripts,
-    chain: Chain<'query>,
-    until: Option<Remembered<'query>>,
-    measures: Vec<Remembered<'query>>,
+    explorer: Explorer<'query>,
+    graph: Graph,
+    flow: Flow,
+    /// For each node that has yet to be followed, no more than the chance of reaching it.
+    reach: Vec<f64>,
+    /// Whether `until` reads the count of rounds, which is then a part of each state.
+    counts_steps: bool,
+    /// Whether anything reads a sheet once a round has finished.
+    keeps_sheets: bool,
     tallies: Tallies,
+    refusal: Option<String>,
     refused: f64,
     left_out: f64,
-    /// The states from which a round has ended the play, in one way or another.
-    can_end: FxHashSet<usize>,
 }
 
 impl<'query> Solver<'query> {
-    fn new(query: &'query Query, scripts: &'query Scripts) -> Self {
-        let until = if let Repeat::Until(condition) = &query.repeat { Some(Remembered::new(condition)) } else { None };
-        let measures = query.measures.iter().map(Remembered::new).collect();
+    fn new(query: &'query Query, machine: &'query mut Machine, budget: Budget) -> Self {
         Self {
             query,
-            scripts,
-            chain: Chain::new(query, scripts),
-            until,
-            measures,
+            explorer: Explorer::new(Rounds::new(query), machine, Enumerator::new(budget)),
+            graph: Graph::new(),
+            flow: Flow::default(),
+            reach: Vec::new(),
+            counts_steps: query.until().is_some_and(uses_steps),
+            keeps_sheets: matches!(query.repeat, Repeat::Times(2..))
+                || query.measures.iter().any(|measure| measure.reads_state),
             tallies: Tallies::new(query),
+            refusal: None,
             refused: 0.0,
             left_out: 0.0,
-            can_end: FxHashSet::default(),
         }
     }
 
-    fn solve(mut self) -> Result<Answer> {
-        let mut going = Going::from_iter([((0, self.chain.reader.no_sums()), 1.0)]);
-        let mut is_charted = false;
-        for steps in 1.. {
-            let explored = self.chain.rounds.len();
-            let advanced = self.advance(&going, steps);
-            let mass: f64 = going.values().sum();
-            going = match advanced {
-                Err(problem) if matches!(problem.cause(), Cause::OverBudget) && self.tallies.finished > 0.0 => {
-                    return self.check_names().and(Err(problem));
-                }
-                advanced => advanced?,
-            };
-            let is_static = self.until.as_ref().is_some_and(|until| !until.uses_steps && !until.uses_sums);
-            if is_static && steps > 1 && !is_charted && self.chain.rounds.len() == explored {
-                is_charted = true;
-                self.drop_endless()?;
-            }
-            let still_going: f64 = going.values().sum();
-            let is_spent = steps == Limit::Steps.most();
-            if going.is_empty()
-                || self.until.is_some() && (still_going < FOLLOWED_TO || is_spent && mass < MOST_LEFT_OUT)
-            {
-                self.left_out += still_going;
-                break;
-            }
-            if is_spent {
-                return self.check_names().and(Err(Cause::OverBudget.into()));
-            }
+    fn solve(&mut self) -> Result<Answer> {
+        let query = self.query;
+        let start = [(self.start()?, 1.0)];
+        let mut finished = self.settle(&start)?;
+        let rounds = if let Repeat::Times(times) = query.repeat { times } else { 1 };
+        for _ in 1..rounds {
+            finished = self.settle(&finished)?;
         }
-        self.check_names()?;
-        let assumed = std::mem::take(&mut self.scripts.stage().assumed);
+        if self.explorer.rounds.has_facts {
+            self.explorer.rounds.facts.check_names()?;
+        }
+        self.tallies.finished = finished.iter().map(|(_, chance)| chance).sum();
+        let is_timed = |measure: usize| query.until().is_some() && query.measures.get(measure).is_some_and(uses_steps);
+        self.measure(finished.iter().map(|&share| (share, rounds)).collect(), &|measure| !is_timed(measure))?;
+        if query.until().is_some() && (query.measures.is_empty() || (0..query.measures.len()).any(is_timed)) {
+            self.count_rounds(&start, &is_timed)?;
+        }
         Ok(Answer {
             method: Method::Exact,
-            tallies: self.tallies.finish(self.query, 1.0),
+            tallies: std::mem::take(&mut self.tallies).finish(query, 1.0),
             left_out: self.left_out,
             refused: self.refused,
-            refusal: self.chain.refusal,
-            assumed,
+            refusal: self.refusal.take(),
+            assumed: std::mem::take(&mut self.explorer.machine.record.assumed),
         })
     }
 
-    /// Where every play was refused there are no facts to check names against.
-    fn check_names(&self) -> Result<()> {
-        if self.chain.facts.is_empty() { Ok(()) } else { self.chain.reader.check_names() }
+    fn start(&mut self) -> Result<NodeId> {
+        let Explorer { machine, rounds, chance, .. } = &mut self.explorer;
+        machine.run.held = rounds.facts.start(self.counts_steps);
+        let stage = if self.query.first_repeated() == 0 { Stage::Round } else { Stage::Begin(0) };
+        let Enumerator { branch, budget, .. } = chance.enumerator();
+        self.graph.arrive(stage, machine.store(branch, true), &[Case { origin: 0, chance: 1.0 }], budget)?;
+        self.graph.discard();
+        Ok(self.graph.nodes.len() as NodeId - 1)
     }
 
-    fn advance(&mut self, going: &Going, steps: usize) -> Result<Going> {
-        let mut next = Going::with_capacity_and_hasher(going.len(), FxBuildHasher);
-        for ((state, sums), &chance) in going {
-            let round = self.chain.round(*state, steps)?;
-            self.chain.spend(1 + round.outcomes.len() / 2)?;
-            self.refused += chance * round.refused;
-            self.left_out += chance * round.left_out;
-            let mut can_end = round.refused > 0.0;
-            for &(outcome, share) in &round.outcomes {
-                let sums = add_sums(sums, &self.chain.facts[outcome.1])?;
-                if self.ends(outcome, &sums, steps)? {
-                    can_end = true;
-                    self.count(outcome, &sums, steps, chance * share)?;
-                } else {
-                    *next.entry((outcome.0, sums)).or_default() += chance * share;
+    /// Takes the chance at `sources` to the nodes where it finishes, and notes what is lost on the way.
+    fn settle(&mut self, sources: &[Share]) -> Result<Vec<Share>> {
+        let mut frontier: Vec<Share> =
+            sources.iter().copied().filter(|&(node, _)| self.graph.edges(node).0.is_empty()).collect();
+        let mut depth = 0;
+        loop {
+            self.grow(frontier, &mut depth)?;
+            self.flow.run(&mut self.graph, sources, &mut self.explorer.enumerator().budget)?;
+            if self.flow.has_endless_script {
+                let problem = Problem::from(Limit::ScriptSteps).helped("some rolls lead to a loop that never ends");
+                let last = self.explorer.rounds.task(Stage::Keep);
+                return Err(self.explorer.machine.on(last, &mut self.explorer.chance).placed_at_heading(problem));
+            }
+            let kind = |(node, _): &Share| self.graph.nodes[*node as usize].kind;
+            frontier = self
+                .flow
+                .rested
+                .iter()
+                .copied()
+                .filter(|share| matches!(kind(share), Kind::Throw | Kind::Round))
+                .collect();
+            if frontier.iter().map(|(_, chance)| chance).sum::<f64>() < NEGLIGIBLE {
+                let (finished, lost): (Vec<_>, Vec<_>) =
+                    self.flow.rested.iter().partition(|share| kind(share) == Kind::Finished);
+                for (node, chance) in lost {
+                    *(if node == REFUSED { &mut self.refused } else { &mut self.left_out }) += chance;
                 }
+                return Ok(finished);
             }
-            self.can_end.extend(can_end.then_some(*state));
-            Budget::hold(next.len())?;
         }
-        Ok(next)
     }
 
-    fn ends(&mut self, outcome: (usize, usize), sums: &Sums, steps: usize) -> Result<bool> {
-        match (&mut self.until, &self.query.repeat) {
-            (Some(until), _) => {
-                let value = until.value(&self.chain, self.scripts, outcome, sums, steps)?;
-                self.chain.reader.is_true(until.expression, &value)
+    /// Follows the nodes of `frontier`, then those that they lead to, and so on. A graph may have no
+    /// end, so that stops some way after the chance of going further seems negligible.
+    fn grow(&mut self, frontier: Vec<Share>, depth: &mut usize) -> Result<()> {
+        self.reach.resize(self.graph.nodes.len(), 0.0);
+        frontier.iter().for_each(|&(node, chance)| self.reach[node as usize] = chance);
+        let mut wave: Vec<NodeId> = frontier.into_iter().map(|(node, _)| node).collect();
+        let (first_depth, mut enough) = (*depth, None);
+        while !wave.is_empty() && enough.is_none_or(|enough| self.graph.nodes.len() < enough) {
+            let known = self.graph.nodes.len();
+            wave.sort_by_key(|&node| self.graph.nodes[node as usize].pattern);
+            let mut rest = &wave[..];
+            while let Some(&first) = rest.first() {
+                let pattern = self.graph.nodes[first as usize].pattern;
+                let count = rest.partition_point(|&node| self.graph.nodes[node as usize].pattern == pattern).min(BATCH);
+                match self.follow(&rest[..count]) {
+                    // An endless loop reaches some limit in the end, which matters only if the flow gets that far.
+                    Err(problem)
+                        if enough.is_some() && matches!(problem.cause(), Cause::Limit(_) | Cause::Overflow) =>
+                    {
+                        return Ok(());
+                    }
+                    followed => followed?,
+                }
+                rest = &rest[count..];
             }
-            (None, repeat) => Ok(matches!(repeat, Repeat::Times(times) if steps >= *times)),
+            let nodes = &self.graph.nodes;
+            wave = (known..nodes.len())
+                .filter(|&node| nodes[node].kind != Kind::Finished)
+                .map(|node| node as NodeId)
+                .collect();
+            *depth += 1;
+            if *depth > SHALLOW.max(first_depth)
+                && wave.iter().map(|&node| self.reach[node as usize]).sum::<f64>() < NEGLIGIBLE
+            {
+                enough.get_or_insert(nodes.len() + nodes.len() / 4);
+            }
         }
+        Ok(())
     }
 
-    fn count(&mut self, outcome: (usize, usize), sums: &Sums, steps: usize, chance: f64) -> Result<()> {
-        self.tallies.finished += chance;
-        let facts = self.chain.facts_at(outcome.1);
-        self.chain.spend(self.measures.len().max(facts.len()))?;
-        if self.measures.is_empty() {
-            return self.tallies.count_facts(self.query, &Moment { facts, sums, steps }, chance);
+    /// Gives nodes of one pattern their edges.
+    fn follow(&mut self, nodes: &[NodeId]) -> Result<()> {
+        let Self { explorer, graph, refusal, keeps_sheets, reach, .. } = self;
+        graph.discard();
+        explorer.enumerator().left_out.clear();
+        let start = graph.together(nodes, std::iter::repeat(1.0), &mut explorer.enumerator().budget)?;
+        explorer.explore(graph.stage(nodes[0]), start, |explorer, stage, end| {
+            let Enumerator { branch, budget, .. } = explorer.chance.enumerator();
+            if let End::Refused(reason) = end {
+                refusal.get_or_insert(reason);
+                branch.cases.iter().for_each(|&case| graph.lead(case, REFUSED));
+                return Ok(());
+            }
+            let stored = explorer.machine.store(branch, stage != Stage::Finished || *keeps_sheets);
+            graph.arrive(stage, stored, &branch.cases, budget)
+        })?;
+        let Enumerator { left_out, budget, .. } = explorer.enumerator();
+        left_out.drain(..).for_each(|case| graph.lead(case, LEFT_OUT));
+        graph.connect(nodes, budget)?;
+        reach.resize(graph.nodes.len(), 0.0);
+        for &node in nodes {
+            let ((targets, chances), own) = (graph.edges(node), reach[node as usize]);
+            targets.iter().zip(chances).for_each(|(&target, chance)| reach[target as usize] += own * chance);
         }
-        self.measures.iter_mut().enumerate().try_for_each(|(index, measure)| {
-            let value = measure.value(&self.chain, self.scripts, outcome, sums, steps)?;
-            self.chain.spend(value.weight() / 8)?;
-            self.tallies.count_measure(index, value, chance)
-        })
+        Ok(())
     }
 
-    /// Once every state is known, those that can never reach an end are left out for good.
-    fn drop_endless(&mut self) -> Result<()> {
-        let mut sources: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
-        for (&state, round) in &self.chain.rounds {
-            self.chain.spend(round.outcomes.len())?;
-            round.outcomes.iter().for_each(|((next, _), _)| sources.entry(*next).or_default().push(state));
+    /// Lets the chance through the finished graph again, a round at a time, for the measures of `steps`.
+    fn count_rounds(&mut self, start: &[Share], is_timed: &dyn Fn(usize) -> bool) -> Result<()> {
+        let (mut going, mut finished) = (start.to_vec(), Vec::new());
+        self.flow.stops_at_rounds = true;
+        for round in 1.. {
+            self.flow.run(&mut self.graph, &going, &mut self.explorer.enumerator().budget)?;
+            let kind = |(node, _): &&Share| self.graph.nodes[*node as usize].kind;
+            let ended = self.flow.rested.iter().filter(|share| kind(share) == Kind::Finished && share.1 > 0.0);
+            if self.query.measures.is_empty() {
+                let chance: f64 = ended.map(|(_, chance)| chance).sum();
+                if chance > 0.0 {
+                    self.tallies.count("steps", Value::Number(round as i64), chance)?;
+                }
+            } else {
+                finished.extend(ended.map(|&share| (share, round)));
+            }
+            going.clear();
+            going.extend(self.flow.rested.iter().filter(|share| kind(share) == Kind::Round));
+            let is_over = going.iter().map(|(_, chance)| chance).sum::<f64>() < NEGLIGIBLE;
+            if is_over || finished.len() > 16 * BATCH {
+                self.measure(std::mem::take(&mut finished), is_timed)?;
+            }
+            if is_over {
+                break;
+            }
         }
-        let mut pending: Vec<usize> = self.can_end.iter().copied().collect();
-        while let Some(state) = pending.pop() {
-            pending.extend(sources.remove(&state).into_iter().flatten().filter(|&source| self.can_end.insert(source)));
-        }
-        let endless: Vec<usize> =
-            self.chain.rounds.keys().copied().filter(|state| !self.can_end.contains(state)).collect();
-        for &state in &endless {
-            self.chain.rounds.insert(state, super::chain::Step { left_out: 1.0, ..Default::default() }.into());
+        self.left_out += going.iter().map(|(_, chance)| chance).sum::<f64>();
+        Ok(())
+    }
+
+    /// Counts the measures that `is_wanted` accepts, for finished nodes that each come with their count of rounds.
+    fn measure(&mut self, mut finished: Vec<(Share, usize)>, is_wanted: &dyn Fn(usize) -> bool) -> Result<()> {
+        let Self { explorer, graph, tallies, query, .. } = self;
+        let pattern = |((node, _), _): &(Share, usize)| graph.nodes[*node as usize].pattern;
+        finished.retain(|((_, chance), _)| *chance > 0.0);
+        finished.sort_by_key(pattern);
+        for alike in finished
+            .chunk_by(|first, second| pattern(first) == pattern(second))
+            .flat_map(|alike| alike.chunks(16 * BATCH))
+        {
+            let nodes: Vec<NodeId> = alike.iter().map(|((node, _), _)| *node).collect();
+            let chances = alike.iter().map(|((_, chance), _)| *chance);
+            let (mut run, branch) = graph.together(&nodes, chances, &mut explorer.enumerator().budget)?;
+            run.held[STEPS] = Number::of(alike.iter().map(|(_, rounds)| *rounds as i64)).into();
+            for (measure, name) in
+                measure_names(query, &run.held).into_iter().enumerate().filter(|(measure, _)| is_wanted(*measure))
+            {
+                let tally = name.map_or(measure, |name| tallies.index_of(&name));
+                explorer.explore(Stage::Measure(measure), (run.clone(), branch.clone()), |explorer, _, end| {
+                    let (End::Arrived(arrival), enumerator) = (end, explorer.enumerator()) else { return Ok(()) };
+                    enumerator.budget.spend(enumerator.branch.cases.len() / 2)?;
+                    tallies.count_cases(tally, &arrival, &enumerator.branch.cases)
+                })?;
+            }
         }
         Ok(())
     }

@@ -8,8 +8,9 @@ use std::sync::Arc;
 pub use arguments::{Bound, bind, usage};
 pub use outcome::Outcome;
 
-use crate::rulebook::{Fields, Rulebook, TableRoll, Value};
-use crate::script::{Call, Scripts};
+use crate::compile::{Context, Key, List, Map, Value as ScriptValue, untyped};
+use crate::machine::{Call, Executor, Task};
+use crate::rulebook::{Draw, Fields, Table, TableRoll, Value};
 use crate::syntax::Result;
 use crate::syntax::dice::{Notation, Operator};
 
@@ -18,7 +19,7 @@ use crate::syntax::dice::{Notation, Operator};
 pub enum Action {
     Roll(Arc<Notation>),
     Table {
-        rules: Arc<Rulebook>,
+        context: Context,
         table: usize,
         roll: TableRoll,
         rows: Option<Vec<usize>>,
@@ -26,7 +27,7 @@ pub enum Action {
     Call(Arc<Call>),
     /// Sets fields of a sheet, then runs its creation if it is new and the game has one.
     Edit {
-        rules: Arc<Rulebook>,
+        context: Context,
         sheet: usize,
         edits: Vec<Edit>,
         is_new: bool,
@@ -44,78 +45,80 @@ pub struct Edit {
 }
 
 impl Action {
-    /// The rules whose sheets the action may write to.
-    pub fn rules(&self) -> Option<&Arc<Rulebook>> {
+    /// What the machine is running while it plays the action.
+    pub fn task(&self) -> Task<'_> {
         match self {
-            Self::Roll(_) | Self::Table { .. } => None,
-            Self::Call(call) => Some(&call.context.rules),
-            Self::Edit { rules, .. } => Some(rules),
+            Self::Roll(_) => Task::Verb(Context::blank()),
+            Self::Call(call) | Self::Edit { creation: Some(call), .. } => Task::Command(call),
+            Self::Table { context, .. } | Self::Edit { context, .. } => Task::Verb(context),
         }
     }
 
-    pub fn is_scripted(&self) -> bool {
-        matches!(self, Self::Call(_) | Self::Edit { creation: Some(_), .. })
-    }
-
-    /// Plays the action on the stage, whatever its source of chance, and gives the facts.
-    pub fn perform(&self, scripts: &Scripts) -> Result<Fields> {
+    /// Starts the action, whatever the source of chance. Gives its facts, unless it has a script that the
+    /// machine now has to run. `wants_totals` is whether anything will read each total of a repeated roll.
+    pub fn begin(&self, executor: &mut Executor<'_>, wants_totals: bool) -> Result<Option<ScriptValue>> {
+        executor.chance.begin_command();
         match self {
-            Self::Call(call) => scripts.call(call),
             Self::Roll(notation) => {
-                let chance = &mut scripts.stage().chance;
-                let label = notation.comment.as_deref().unwrap_or_default();
-                let mut roll = || chance.total(notation, label).map_err(|problem| problem.at(&notation.span));
-                let Some(repeat) = notation.repeat else {
-                    return Ok([("total".into(), Value::Number(roll()?))].into());
-                };
-                let totals = (0..repeat).map(|_| roll()).collect::<Result<Vec<_>>>()?;
-                let total = totals.iter().try_fold(0, |sum, &total| Operator::Add.apply(sum, total))?;
-                Ok([
-                    ("total".into(), Value::Number(total)),
-                    ("totals".into(), Value::List(totals.into_iter().map(Value::Number).collect())),
-                ]
-                .into())
+                return roll(notation, executor, wants_totals).map(Some).map_err(|problem| problem.at(&notation.span));
             }
-            Self::Table { rules, table, roll, rows } => {
-                let (table, chance) = (&rules.tables[*table], &mut scripts.stage().chance);
+            Self::Table { context, table, roll, rows } => {
+                let (rules, table) = (context.rules(), &context.rules().tables[*table]);
+                executor.chance.begin_throw()?;
                 let draws = match rows {
-                    Some(rows) => vec![crate::rulebook::Draw {
+                    Some(rows) => vec![Draw {
                         roll: roll.modifier,
-                        cells: rules.read_rows(table, rows, roll.column, chance)?,
+                        cells: rules.read_rows(table, rows, roll.column, executor.chance)?,
                     }],
-                    None => rules.roll_table(table, roll, chance)?,
+                    None => executor.roll_table(table, roll)?,
                 };
-                let texts: Vec<String> = draws.iter().map(|draw| draw.cells.join(" | ")).collect();
-                let mut facts = Fields::from([
-                    ("roll".into(), Value::Number(draws[0].roll)),
-                    ("text".into(), Value::text(texts.join("\n"))),
-                ]);
-                if let [draw] = &draws[..] {
-                    for (column, cell) in table.columns.iter().zip(&draw.cells).filter(|_| roll.column.is_none()) {
-                        facts.entry(column.identifier().into()).or_insert_with(|| Value::text(cell));
-                    }
-                } else {
-                    facts.insert(
-                        "rolls".into(),
-                        Value::List(draws.iter().map(|draw| Value::Number(draw.roll)).collect()),
-                    );
-                    facts.insert("texts".into(), Value::List(texts.iter().map(Value::text).collect()));
-                }
-                Ok(facts)
+                return Ok(Some(untyped(&Value::Record(table_facts(table, roll, &draws)))));
             }
-            Self::Edit { rules, sheet, edits, creation, .. } => {
+            Self::Edit { sheet, edits, is_new, creation, .. } => {
+                if *is_new {
+                    executor.forget_sheet(*sheet);
+                }
+                // Reading a field may fork, which has to be over before any is changed.
+                edits.iter().try_for_each(|edit| executor.read_plain(*sheet, edit.field).map(drop))?;
                 for edit in edits {
-                    let draft = &mut scripts.stage().draft;
-                    let Some(shape) = draft.world[*sheet].shape(rules) else { continue };
-                    let field = (edit.field, &shape.fields[edit.field]);
-                    let value = edit.applied_to(draft.read(rules, *sheet, field).into_owned())?;
-                    draft.write(rules, *sheet, field, value).map_err(|problem| problem.at(&edit.span))?;
-                    if edit.operator == crate::syntax::command::Operator::Set {
-                        draft.overwrite_misfit(rules, *sheet, field);
-                    }
+                    let value = edit.applied_to(executor.read_plain(*sheet, edit.field)?)?;
+                    executor.write_plain(*sheet, edit.field, value).map_err(|problem| problem.at(&edit.span))?;
                 }
-                creation.as_ref().map_or_else(|| Ok(Fields::new()), |call| scripts.call(call))
+                if creation.is_none() {
+                    return Ok(Some(ScriptValue::Nothing));
+                }
             }
+            Self::Call(_) => {}
         }
+        executor.start_command().map(|()| None)
     }
+}
+
+fn roll(notation: &Arc<Notation>, executor: &mut Executor<'_>, wants_totals: bool) -> Result<ScriptValue> {
+    let (chance, label) = (&mut *executor.chance, notation.comment.as_deref().unwrap_or_default());
+    chance.begin_throw()?;
+    let Some(repeat) = notation.repeat.filter(|_| wants_totals) else {
+        let total = chance.roll(notation, notation.repeat.unwrap_or(1), label)?;
+        return Ok(Map::unchecked(vec![(Key::new("total"), total.into())]).into());
+    };
+    let totals = (0..repeat).map(|_| chance.roll(notation, 1, label)).collect::<Result<Vec<_>>>()?;
+    let add = |sum, total| chance.combine([&sum, total], |sum, total| Operator::Add.apply(sum, total));
+    let total = totals.iter().try_fold(crate::chance::Number::Known(0), add)?;
+    let totals = List::unchecked(totals.into_iter().map(ScriptValue::from).collect());
+    Ok(Map::unchecked(vec![(Key::new("total"), total.into()), (Key::new("totals"), totals.into())]).into())
+}
+
+fn table_facts(table: &Table, roll: &TableRoll, draws: &[Draw]) -> Fields {
+    let texts: Vec<String> = draws.iter().map(|draw| draw.cells.join(" | ")).collect();
+    let mut facts =
+        Fields::from([("roll".into(), Value::Number(draws[0].roll)), ("text".into(), Value::text(texts.join("\n")))]);
+    if let [draw] = draws {
+        for (column, cell) in table.columns.iter().zip(&draw.cells).filter(|_| roll.column.is_none()) {
+            facts.entry(column.identifier().into()).or_insert_with(|| Value::text(cell));
+        }
+    } else {
+        facts.insert("rolls".into(), Value::List(draws.iter().map(|draw| Value::Number(draw.roll)).collect()));
+        facts.insert("texts".into(), Value::List(texts.iter().map(Value::text).collect()));
+    }
+    facts
 }

@@ -5,9 +5,9 @@ use anstyle::Style;
 use super::{FAINT, Layout, STRONG, Writer};
 use crate::chance::Throw;
 use crate::interpreter::{Block, Page, Report};
+use crate::machine::{Question, Said};
 use crate::play::Outcome;
 use crate::rulebook::Value;
-use crate::script::{Question, Said};
 use crate::state::Change;
 
 impl Report {

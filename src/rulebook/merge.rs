@@ -8,7 +8,7 @@ pub(super) use declared::Declared;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Amendment, Layer, Origin, Purpose, Rulebook, Table};
-use crate::syntax::rules::{self as written, Chart, Declaration, Function, Role, TokenKind};
+use crate::syntax::rules::{self as written, Chart, Declaration, Function, Role};
 use crate::syntax::{Literal, Name, NameMap, Problem, Result, Span, Word};
 
 /// The rules as written, before any name in them is looked up.
@@ -105,9 +105,7 @@ impl Merged {
     /// Notes what a removed function called, so that those functions are not thought unused.
     pub fn retire(&mut self, functions: &[(usize, Name, Arc<Function>)]) {
         for (_, _, function) in functions {
-            let names =
-                function.body.tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Identifier);
-            self.once_called.extend(names.map(|(index, _)| function.body.text(index).to_owned()));
+            self.once_called.extend(function.words().map(str::to_owned));
         }
     }
 }

@@ -31,8 +31,6 @@ use crate::syntax::{Name, NameMap, Problem, Result, Span};
 pub struct Rulebook {
     pub game: Name,
     pub title: String,
-    /// Whether all its scripts came with the program, and so are known to be well behaved.
-    pub is_bundled: bool,
     pub credits: Vec<String>,
     /// Each setting is a field whose default is its value.
     pub settings: Shape,

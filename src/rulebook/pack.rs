@@ -99,7 +99,7 @@ fn purpose(file: &RulesFile, problems: &mut Vec<Problem>) -> Purpose {
 }
 
 impl Pack {
-    /// In order to play, its tests are left out and each function is read only if it is needed.
+    /// In order to play, its tests are left out and the end of each function is found by its layout.
     pub fn bundled(game: &str, is_checking: bool, problems: &mut Vec<Problem>) -> Self {
         let folder = Path::new(game);
         let paths = bundled_files(game)
@@ -228,7 +228,7 @@ mod tests {
             let pack = Pack::bundled(game, is_checking, &mut Vec::new());
             let function = |declaration: &Declaration| {
                 let Declaration::Function(function) = declaration else { return None };
-                Some((function.span.text().to_owned(), function.body.tokens.len()))
+                Some((function.span.text().to_owned(), function.body.start))
             };
             pack.layers.iter().flat_map(|layer| layer.declarations()).filter_map(function).collect()
         };

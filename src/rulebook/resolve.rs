@@ -28,7 +28,6 @@ impl Merged {
         }
         let mut rules = Rulebook {
             game: game.clone(),
-            is_bundled: false,
             title: self.title.take().unwrap_or_else(|| game.to_string()),
             credits: std::mem::take(&mut self.credits),
             settings,

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{Rulebook, Table, filter};
 use crate::chance::Chance;
 use crate::syntax::dice::{Die, Node};
-use crate::syntax::rules::{Piece, RowKey};
+use crate::syntax::rules::{Piece, RowKey, TableFlag};
 use crate::syntax::{Limit, Problem, Result, counted};
 
 #[derive(Clone, Debug)]
@@ -83,6 +85,36 @@ impl Rulebook {
         Rolling { rules: self, chance, depth: 0, written: 0 }.draws(table, roll)
     }
 
+    /// At most how many rolls and bytes one roll on the table comes to, if that is few and no roll can fail.
+    /// `known` has the tables that have been looked into, by their addresses.
+    pub fn most_rolls(
+        &self,
+        table: &Table,
+        known: &mut FxHashMap<usize, Option<usize>>,
+        depth: usize,
+    ) -> Option<usize> {
+        let address = std::ptr::from_ref(table).addr();
+        if let Some(&most) = known.get(&address) {
+            return most;
+        }
+        // A table that leads back to itself meets this, and may go on until it passes a limit.
+        known.insert(address, None);
+        let may_fail = table.has(TableFlag::Gaps) || table.dice.as_ref().is_some_and(|dice| !dice.always_rolls());
+        if table.is_chart() || may_fail || depth > Limit::TableDepth.most() / 4 {
+            return None;
+        }
+        let mut of_piece = |piece: &Piece| match piece {
+            Piece::Text(text) => Some(text.len()),
+            Piece::Dice(dice) => dice.always_rolls().then(|| 20 + dice.least_dice()),
+            Piece::Table(reference) => self.most_rolls(self.table(reference.table.as_str()).ok()?, known, depth + 1),
+        };
+        let mut rows =
+            table.rows.iter().map(|row| row.cells.iter().flatten().map(&mut of_piece).sum::<Option<usize>>());
+        let most =
+            rows.try_fold(0, |most, row| Some(most.max(row? + 1))).filter(|&most| most < Limit::TextLength.most() / 2);
+        *known.entry(address).insert_entry(most).get()
+    }
+
     /// The cells of these rows, with whatever is inside them rolled.
     pub fn read_rows(
         &self,
@@ -148,9 +180,7 @@ impl Rolling<'_> {
             }
             // One total stands for its whole row, so that enumeration branches once a row.
             match &table.rows[rows[0]].key {
-                RowKey::Rolls(rolls)
-                    if !roll.wants_total && !table.has(crate::syntax::rules::TableFlag::Overlapping) =>
-                {
+                RowKey::Rolls(rolls) if !roll.wants_total && !table.has(TableFlag::Overlapping) => {
                     Some(rolls.ranges()[0].1)
                 }
                 _ => Some(total),

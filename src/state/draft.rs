@@ -1,4 +1,3 @@
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -7,15 +6,11 @@ use super::World;
 use crate::rulebook::{Checker, Field, Rulebook, Type, Value};
 use crate::syntax::{Name, Problem, Result};
 
-/// New values by sheet and field index. Only values that differ are here, so two equal states
-/// have equal writes, whatever led to them.
-pub type Writes = BTreeMap<(usize, usize), Value>;
-
 /// A world with the writes of a command that has not taken effect yet.
-#[derive(Clone, Default)]
 pub struct Draft {
-    pub world: World,
-    pub writes: Writes,
+    world: World,
+    /// The values that differ from the world's, by sheet and field index.
+    writes: BTreeMap<(usize, usize), Value>,
 }
 
 /// One field of one sheet, before and after.
@@ -68,49 +63,43 @@ impl World {
         }
         Value::List(items)
     }
-}
 
-impl Draft {
     /// A field of a sheet, by a name that a script or a player gave.
     pub fn field<'rules>(&self, rules: &'rules Rulebook, sheet: usize, name: &str) -> Result<(usize, &'rules Field)> {
-        let sheet = &self.world[sheet];
+        let sheet = &self[sheet];
         let shape = sheet.shape(rules).ok_or_else(|| {
             Problem::invalid(format!("{} has no sheet in these rules, and so no `{name}`", sheet.name))
         })?;
         shape.find(name).map_or_else(|| shape.field(name, &format!("field of {}", shape.name)), Ok)
     }
 
-    pub fn read(&self, rules: &Rulebook, sheet: usize, (index, field): (usize, &Field)) -> Cow<'_, Value> {
-        self.writes
-            .get(&(sheet, index))
-            .map_or_else(|| Cow::Owned(self.world.value(rules, sheet, field)), Cow::Borrowed)
+    /// Makes the game's sheets forget their last checkpoint, and gives what each remembered.
+    pub fn take_checkpoint(&mut self, game: &Name) -> Vec<(usize, BTreeMap<Name, Value>)> {
+        let mut remembered = Vec::new();
+        for index in 0..self.sheets().len() {
+            if self[index].game == *game && self[index].checkpoint.is_some() {
+                remembered.extend(self.sheet_mut(index).checkpoint.take().map(|values| (index, values)));
+            }
+        }
+        remembered
+    }
+}
+
+impl Draft {
+    pub fn new(world: World) -> Self {
+        Self { world, writes: BTreeMap::new() }
     }
 
-    pub fn write(
-        &mut self,
-        rules: &Rulebook,
-        sheet: usize,
-        (index, field): (usize, &Field),
-        value: Value,
-    ) -> Result<()> {
-        let before = self.world.value(rules, sheet, field);
-        let value = if value == before {
-            Ok(value)
-        } else {
-            self.world.checking(rules, |checker| checker.fit(&field.declared, value))
-        };
-        let value =
-            value.map_err(|problem| problem.about(format_args!("{}'s `{}`", self.world[sheet].name, field.name)))?;
-        if value == before {
-            self.writes.remove(&(sheet, index));
-        } else {
+    /// The value has been checked against the field's type.
+    pub fn set(&mut self, rules: &Rulebook, sheet: usize, (index, field): (usize, &Field), value: Value) {
+        if value != self.world.value(rules, sheet, field) {
             self.writes.insert((sheet, index), value);
         }
-        Ok(())
     }
 
     /// Makes the value that the rules see the saved one too, where the two differ.
-    pub fn overwrite_misfit(&mut self, rules: &Rulebook, sheet: usize, (index, field): (usize, &Field)) {
+    pub fn overwrite_misfit(&mut self, rules: &Rulebook, sheet: usize, index: usize) {
+        let Some(field) = self.world[sheet].shape(rules).map(|shape| &shape.fields[index]) else { return };
         let seen = self.world.value(rules, sheet, field);
         if !field.declared.is_list() && self.world[sheet].fields.get(&field.name).is_some_and(|saved| *saved != seen) {
             self.writes.entry((sheet, index)).or_insert(seen);
@@ -123,7 +112,7 @@ impl Draft {
         let Self { mut world, writes } = self;
         let mut changes = Vec::new();
         if checkpoint {
-            forget_checkpoint(&mut world, &rules.game);
+            world.take_checkpoint(&rules.game);
             let scene = world.fixture(&rules.game, super::Holder::Scene);
             world.sheet_mut(scene).checkpoint = Some(BTreeMap::new());
         }
@@ -139,36 +128,5 @@ impl Draft {
             changes.push(Change { who: sheet.name.to_string(), field: field.name.to_string(), from, to, concealed });
         }
         (world, changes)
-    }
-
-    /// Writes back what the last checkpoint remembers, once; `false` if there is none.
-    pub fn take_back(&mut self, rules: &Rulebook) -> bool {
-        let world = self.world.clone();
-        let remembered = world
-            .sheets()
-            .iter()
-            .enumerate()
-            .filter(|(_, sheet)| sheet.game == rules.game)
-            .filter_map(|(index, sheet)| Some((index, sheet.checkpoint.as_ref()?)));
-        let mut found = false;
-        for (sheet, values) in remembered {
-            found = true;
-            for (name, value) in values {
-                // A value that the rules have outgrown since cannot come back.
-                _ = self
-                    .field(rules, sheet, name.as_str())
-                    .and_then(|field| self.write(rules, sheet, field, value.clone()));
-            }
-        }
-        forget_checkpoint(&mut self.world, &rules.game);
-        found
-    }
-}
-
-fn forget_checkpoint(world: &mut World, game: &Name) {
-    for index in 0..world.sheets().len() {
-        if world[index].game == *game && world[index].checkpoint.is_some() {
-            world.sheet_mut(index).checkpoint = None;
-        }
     }
 }

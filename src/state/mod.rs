@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use delta::{Delta, Swap};
-pub use draft::{Change, Draft, Writes};
+pub use draft::{Change, Draft};
 use serde::{Deserialize, Serialize};
 pub use world::{Holder, Identity, Sheet, World};
 

@@ -32,13 +32,13 @@ pub enum Limit {
     ValueSize,
     /// Bytes of memory in all the values and entries of a game with its layers.
     GameSize,
-    /// Lines of script in a game with its layers, and bytes in one such line.
+    /// Lines in one function, and bytes in one such line.
     ScriptLines,
+    /// Variables, different values and fields written out in one function.
+    FunctionSize,
     /// Steps taken by one command's script.
     ScriptSteps,
-    /// Milliseconds taken by one command's script.
-    ScriptTime,
-    /// Bytes allocated by one command's script.
+    /// Bytes held by one command's script.
     ScriptMemory,
     /// Functions called from within functions.
     CallDepth,
@@ -48,8 +48,10 @@ pub enum Limit {
     ListLength,
     /// Cases in a sweep.
     Sweep,
-    /// Repeats after `times` or before `until`.
+    /// Repeats after `times`.
     Steps,
+    /// Repeats of one sampled play before its `until` is met.
+    Rounds,
     /// Samples taken by `simulate`.
     Samples,
     /// Different outcomes in one answer.
@@ -73,17 +75,18 @@ impl Limit {
             Self::FileParts => (500_000, "rows, values and script words in a file"),
             Self::ValueSize => (4_000_000, "bytes in one value with its defaults filled in"),
             Self::GameSize => (40_000_000, "bytes of values in a game with their defaults filled in"),
-            Self::ScriptLines => (60_000, "lines of script in a game, or bytes in one of them"),
-            Self::ScriptSteps => (250_000, "script steps in one command"),
-            Self::ScriptTime => (1_500, "milliseconds of script time in one command"),
+            Self::ScriptLines => (60_000, "lines in a function, or bytes in one of them"),
+            Self::FunctionSize => (32_000, "variables, values or fields in one function"),
+            Self::ScriptSteps => (10_000_000, "script steps in one command"),
             Self::ScriptMemory => (32_000_000, "bytes of script memory in one command"),
             Self::CallDepth => (200, "function calls within calls"),
             Self::TextLength => (8_000, "bytes of text in a script's value"),
             Self::ListLength => (2_000, "items in a list"),
             Self::Sweep => (1_000, "cases in a sweep"),
             Self::Steps => (10_000, "repeats of a command"),
+            Self::Rounds => (1_000_000, "repeats before `until` is met"),
             Self::Samples => (1_000_000_000, "samples"),
-            Self::Outcomes => (200_000, "different outcomes"),
+            Self::Outcomes => (500_000, "different outcomes"),
         }
     }
 

@@ -76,9 +76,8 @@ fn a_runaway_script_is_stopped_in_play_in_odds_and_in_check() {
         ),
         ("let f = || 1; loop { let g = f; f = || g.call(); }", "limit"),
         ("loop { [1].map(|x| { loop {} }); }", "script steps"),
-        ("[1, 1].dedup(|a, b| { loop {} });", "not available"),
+        ("[1, 1].dedup(|a, b| { loop {} });", "script steps"),
         ("let a = [2, 1]; a.sort(|a, b| { loop {} });", "script steps"),
-        ("#{ a: 1 }.to_json()", "not available"),
         ("let s = \"x\"; s.pad(7000, 'x'); who.n = s;", "a whole number"),
         ("loop { pool(2000, 6); }", "limit"),
         ("let p = pool(1, 6); loop { p = p + p; }", "items in a list"),
@@ -98,6 +97,7 @@ fn a_script_cannot_reach_outside_or_catch_its_limits() {
     for body in [
         "sleep(99)",
         "exit()",
+        "#{ a: 1 }.to_json()",
         "timestamp()",
         "eval(\"1\")",
         "import \"/etc/passwd\";",

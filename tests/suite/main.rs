@@ -15,6 +15,6 @@ mod odds;
 mod oracles;
 mod prompt;
 mod properties;
-mod replays;
 mod support;
 mod tables;
+mod undecided;

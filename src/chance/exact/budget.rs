@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::syntax::{Cause, Limit, Result};
+use crate::syntax::{Cause, Result};
 
 /// Hears how long work is going, and can stop it.
 pub trait Watcher: Send + Sync {
@@ -14,20 +14,25 @@ pub trait Watcher: Send + Sync {
 }
 
 /// Work is counted in steps, not seconds, so that an answer does not depend on the machine.
-/// A step is about as long as one operation of a script.
+/// A step is about 80 nanoseconds.
 #[derive(Clone)]
 pub struct Budget {
     pub spent: u64,
     pub most: u64,
     next_report: u64,
+    /// Roughly the bytes that are kept until the work ends.
+    kept: usize,
     pub watcher: Option<Arc<dyn Watcher>>,
 }
 
+/// With the program itself and the room that growing tables leave unused, this stays under 256 MB.
+const MOST_BYTES: usize = 110_000_000;
+const MOST_THINGS: usize = 200_000;
 const STEPS_BETWEEN_REPORTS: u64 = 100_000;
 
 impl Budget {
     pub fn new(most: u64, watcher: Option<Arc<dyn Watcher>>) -> Self {
-        Self { spent: 0, most, next_report: STEPS_BETWEEN_REPORTS, watcher }
+        Self { spent: 0, most, next_report: STEPS_BETWEEN_REPORTS, kept: 0, watcher }
     }
 
     /// For work that has no bound, and only needs to be open to cancellation.
@@ -51,9 +56,22 @@ impl Budget {
         Ok(())
     }
 
+    /// Counts memory that will not be given back.
+    #[inline]
+    pub fn keep(&mut self, bytes: usize) -> Result<()> {
+        self.kept += bytes;
+        self.fits(0)
+    }
+
+    /// Fails if there is no room for this much more, for a while.
+    #[inline]
+    pub fn fits(&self, bytes: usize) -> Result<()> {
+        if self.kept + bytes > MOST_BYTES { Err(Cause::OverBudget.into()) } else { Ok(()) }
+    }
+
     /// Fails before so many things are kept that they would crowd memory.
     #[inline]
     pub fn hold(count: usize) -> Result<()> {
-        Limit::Outcomes.allow(count).map_err(|_| Cause::OverBudget.into())
+        if count > MOST_THINGS { Err(Cause::OverBudget.into()) } else { Ok(()) }
     }
 }

@@ -1,291 +1,282 @@
-//! The ways that a run's dice may have fallen, followed side by side. A number has a value in each
-//! case, and the run branches only where it has to know which.
+//! The ways that the dice may have fallen, followed side by side. A number has a value in each case,
+//! and a run forks only where it has to know which.
 
-use std::borrow::Cow;
-use std::rc::{Rc, Weak};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::fold::Answers;
-use super::path::Path;
-use super::{Budget, Distribution};
+use super::Distribution;
+use crate::chance::pool::Question;
 use crate::syntax::Result;
-
-/// Cases that a processor gets through in the time of one step.
-const CASES_IN_A_STEP: usize = 8;
-
-/// Fewer cases than this are not worth merging.
-const FEW_CASES: usize = 32;
 
 /// A whole number, which may still depend on the dice.
 #[derive(Clone, Debug)]
 pub enum Number {
     Known(i64),
-    Undecided(Undecided),
+    Undecided(Column),
 }
 
-/// A number that differs between cases. It lasts for one run, and is counted, so that cases
-/// which differ only in numbers that are gone can merge.
-#[derive(Clone, Debug)]
-pub struct Undecided(Rc<usize>);
+/// A value for each of a branch's cases. They are never all the same.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Column(Arc<[i64]>);
 
-/// The cases that are left after a question has split them, or a branch has narrowed them.
-struct Frame {
-    /// Each one's index in the frame before.
-    origins: Vec<u32>,
-    /// They add up to 1.
-    chances: Vec<f64>,
-    /// The chance that was cut off in making the frame.
-    left_out: f64,
-}
+impl std::ops::Deref for Column {
+    type Target = [i64];
 
-struct Column {
-    /// How many frames there were.
-    frames: usize,
-    /// One for each case, or a single one for them all.
-    values: Vec<i64>,
-}
-
-/// The cases with their values, in ascending order of value.
-type Sorted = Vec<(i64, u32)>;
-
-/// What earlier runs worked out. A run does as the last did up to the choice that changes, so until
-/// then it only has to move along.
-struct Tape<T> {
-    /// Each with the number of choices that came before it, and the cases held up to and with it.
-    items: Vec<(T, usize, usize)>,
-    played: usize,
-}
-
-impl<T> Default for Tape<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), played: 0 }
+    fn deref(&self) -> &[i64] {
+        &self.0
     }
 }
 
-impl<T> Tape<T> {
-    fn replay(&mut self) -> bool {
-        let is_recorded = self.played < self.items.len();
-        self.played += usize::from(is_recorded);
-        is_recorded
-    }
-
-    fn record(&mut self, item: T, cases: usize, path: &Path) -> Result<()> {
-        let held = cases + self.items.last().map_or(0, |(.., held)| *held);
-        self.items.push((item, path.depth(), held));
-        self.played += 1;
-        Budget::hold(cases.max(held / 5))
-    }
-
-    fn last(&self) -> Option<&T> {
-        self.items[..self.played].last().map(|(item, ..)| item)
-    }
-
-    fn rewind(&mut self, choices: usize) {
-        self.items.truncate(self.items.partition_point(|(_, before, _)| *before < choices));
-        self.played = 0;
+impl Column {
+    /// The values of the cases at these indexes.
+    pub fn select(&self, cases: &[u32]) -> Number {
+        Number::of(cases.iter().map(|&case| self.0[case as usize]))
     }
 }
 
-#[derive(Default)]
-pub(super) struct Cases {
-    frames: Tape<Frame>,
-    columns: Tape<Column>,
-    sorted: Tape<Sorted>,
-    /// The numbers that this run may still hold.
-    handed_out: Vec<Weak<usize>>,
-}
+impl Number {
+    /// There has to be at least one value.
+    pub fn of(values: impl Iterator<Item = i64> + Clone) -> Self {
+        let mut rest = values.clone();
+        let first = rest.next().unwrap_or_default();
+        if rest.all(|value| value == first) { Self::Known(first) } else { Self::Undecided(Column(values.collect())) }
+    }
 
-/// The cases of a new frame while it is made.
-#[derive(Default)]
-pub(super) struct Split {
-    origins: Vec<u32>,
-    chances: Vec<f64>,
-    values: Vec<i64>,
-    left_out: f64,
-}
-
-impl Split {
-    /// Gives each outcome a case of its own, in place of the case at `origin`.
-    pub fn add(&mut self, (origin, chance): (usize, f64), options: &Distribution, floor: f64) -> Result<()> {
-        self.left_out += chance * options.left_out;
-        for &(value, share) in &options.outcomes {
-            if chance * share <= floor {
-                self.left_out += chance * share;
-                continue;
-            }
-            self.origins.push(origin as u32);
-            self.chances.push(chance * share);
-            self.values.push(value);
+    pub fn in_case(&self, case: usize) -> i64 {
+        match self {
+            Self::Known(value) => *value,
+            Self::Undecided(column) => column[case],
         }
-        Budget::hold(self.values.len())
-    }
-}
-
-impl Cases {
-    /// Forgets whatever came after the last of the path's `choices`, and starts another run.
-    pub fn rewind(&mut self, choices: usize) {
-        self.frames.rewind(choices);
-        self.columns.rewind(choices);
-        self.sorted.rewind(choices);
-        self.handed_out.clear();
     }
 
-    pub fn has_numbers(&self) -> bool {
-        self.columns.played > 0
-    }
-
-    pub fn chances(&self) -> &[f64] {
-        self.frames.last().map_or(&[1.0], |frame| &frame.chances)
-    }
-
-    /// The number's value in each case.
-    pub fn values(&self, number: &Number, budget: &mut Budget) -> Result<Cow<'_, [i64]>> {
-        let column = match number {
-            Number::Known(value) => return Ok(vec![*value; self.chances().len()].into()),
-            Number::Undecided(Undecided(index)) => &self.columns.items[**index].0,
+    /// Works with two numbers in every case at once. It fails if it does in any.
+    #[inline]
+    pub fn combine(&self, other: &Self, operation: impl Fn(i64, i64) -> Result<i64>) -> Result<Self> {
+        let mut failure = None;
+        let mut apply = |left, right| operation(left, right).map_err(|problem| failure = Some(problem)).unwrap_or(0);
+        let values: Arc<[i64]> = match (self, other) {
+            (Self::Known(left), Self::Known(right)) => return operation(*left, *right).map(Self::Known),
+            (Self::Undecided(left), Self::Known(right)) => left.iter().map(|&left| apply(left, *right)).collect(),
+            (Self::Known(left), Self::Undecided(right)) => right.iter().map(|&right| apply(*left, right)).collect(),
+            (Self::Undecided(left), Self::Undecided(right)) => {
+                left.iter().zip(right.iter()).map(|(&left, &right)| apply(left, right)).collect()
+            }
         };
-        let [earlier @ .., (last, ..)] = &self.frames.items[column.frames..self.frames.played] else {
-            return Ok(Cow::from(&column.values));
+        let is_known = values.iter().all(|value| *value == values[0]);
+        failure.map_or(Ok(if is_known { Self::Known(values[0]) } else { Self::Undecided(Column(values)) }), Err)
+    }
+
+    fn select(&self, cases: &[u32]) -> Self {
+        match self {
+            Self::Known(value) => Self::Known(*value),
+            Self::Undecided(column) => column.select(cases),
+        }
+    }
+}
+
+/// One of a run's cases.
+#[derive(Clone, Copy)]
+pub struct Case {
+    /// The caller's name for the state that it started from.
+    pub origin: u32,
+    /// Its chance from there.
+    pub chance: f64,
+}
+
+/// A question about undecided dice, with what its answer was clamped to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Clamped {
+    pub(super) question: Question,
+    pub(super) within: (i64, i64),
+}
+
+/// The pools that a run has made, and what it has asked about them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Pools {
+    /// For each pool, the index of its law.
+    pub(super) laws: Vec<usize>,
+    pub(super) asked: Vec<Arc<Clamped>>,
+}
+
+impl Clamped {
+    pub(super) fn touches(&self, pools: &[usize]) -> bool {
+        self.question.views.iter().any(|(pool, _)| pools.contains(pool))
+    }
+
+    /// The range that the whole answer lies in, if the clamped one is `value`.
+    pub(super) fn range(&self, value: i64) -> (i64, i64) {
+        (if value == self.within.0 { i64::MIN } else { value }, if value == self.within.1 { i64::MAX } else { value })
+    }
+}
+
+impl Pools {
+    pub fn questions(&self) -> usize {
+        self.asked.len()
+    }
+
+    /// Adds the pools that questions tie to these.
+    pub(super) fn link(&self, pools: &mut Vec<usize>) {
+        let mut known = 0;
+        while std::mem::replace(&mut known, pools.len()) < pools.len() {
+            for asked in self.asked.iter().filter(|asked| asked.question.views.len() > 1) {
+                for (pool, _) in &asked.question.views {
+                    if !pools.contains(pool) && asked.touches(pools) {
+                        pools.push(*pool);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// One way through a script, with all the cases that take it.
+#[derive(Clone, Default)]
+pub struct Branch {
+    /// Those of one origin are next to each other.
+    pub cases: Vec<Case>,
+    pub pools: Pools,
+    /// One for each question about the pools.
+    pub answers: Vec<Number>,
+    /// What the step that forked has been given so far. It starts again after each fork.
+    pub(super) given: Vec<Number>,
+    /// Whether an earlier step has thrown anything since the origin.
+    pub(super) has_thrown: bool,
+}
+
+impl Branch {
+    pub fn new(cases: Vec<Case>, pools: Pools, answers: Vec<Number>) -> Self {
+        Self { cases, pools, answers, ..Self::default() }
+    }
+
+    /// What is known of the pools in `held`, which are numbered anew by their places in it. An answer
+    /// about dice that are gone is kept only if it tells of those that are not.
+    pub fn knowledge(&self, mut held: Vec<usize>) -> (Pools, Vec<Number>) {
+        self.pools.link(&mut held);
+        let laws = held.iter().map(|&pool| self.pools.laws[pool]).collect();
+        let kept = self.pools.asked.iter().zip(&self.answers).filter(|(asked, _)| asked.touches(&held));
+        let renumbered = |asked: &Clamped| Clamped { question: asked.question.among(&held), within: asked.within };
+        let (asked, answers) = kept.map(|(asked, answer)| (Arc::new(renumbered(asked)), answer.clone())).unzip();
+        (Pools { laws, asked }, answers)
+    }
+
+    /// Roughly the memory that it takes, with that of a fork's groups.
+    pub fn bytes(&self) -> usize {
+        200 + (24 + 8 * (self.answers.len() + self.given.len())) * (4 + self.cases.len()) + 8 * self.pools.laws.len()
+    }
+
+    fn select(&self, indexes: &[u32], cases: Vec<Case>) -> Self {
+        let select = |numbers: &[Number]| numbers.iter().map(|number| number.select(indexes)).collect();
+        let (answers, given) = (select(&self.answers), select(&self.given));
+        Self { cases, pools: self.pools.clone(), answers, given, has_thrown: self.has_thrown }
+    }
+}
+
+/// Why a step could not finish, and how the run goes on. Each branch takes the same step again.
+pub enum Fork {
+    /// The step is a second throw. Equal runs should merge before it multiplies them.
+    Merge,
+    /// One branch for each option.
+    Options(Distribution),
+    /// One branch for each value of the number.
+    Values(Column),
+    /// One branch, in which each case has become several.
+    Split(Split),
+    /// Two branches, since a split would make too many cases.
+    Halves,
+}
+
+impl Fork {
+    /// Roughly the memory that it takes while its branches are followed.
+    pub fn bytes(&self) -> usize {
+        if let Self::Options(options) = self { 16 * options.outcomes.len() } else { 0 }
+    }
+}
+
+/// The cases that a new number makes.
+#[derive(Default)]
+pub struct Split {
+    /// The index of the case that each one comes from.
+    pub(super) parents: Vec<u32>,
+    pub(super) cases: Vec<Case>,
+    pub(super) values: Vec<i64>,
+    /// What the number answers, if it is about a pool.
+    pub(super) asked: Option<Arc<Clamped>>,
+}
+
+/// The branches of a fork that have not been followed yet.
+pub struct Branches {
+    parent: Branch,
+    rest: Rest,
+}
+
+enum Rest {
+    Options(std::vec::IntoIter<(i64, f64)>),
+    Groups(std::vec::IntoIter<Vec<u32>>),
+    Split(Option<Split>),
+}
+
+impl Branches {
+    pub(super) fn new(parent: Branch, fork: Fork) -> Self {
+        let count = parent.cases.len() as u32;
+        let rest = match fork {
+            Fork::Merge => Rest::Split(None),
+            Fork::Options(options) => Rest::Options(options.outcomes.into_iter()),
+            Fork::Values(column) => Rest::Groups(by_value(&column).into_iter()),
+            Fork::Split(split) => Rest::Split(Some(split)),
+            Fork::Halves => Rest::Groups(vec![(0..count / 2).collect(), (count / 2..count).collect()].into_iter()),
         };
-        budget.spend((1 + earlier.len()) * last.origins.len() / CASES_IN_A_STEP)?;
-        let origin = |&case: &u32| earlier.iter().rfold(case, |case, (frame, ..)| frame.origins[case as usize]);
-        Ok(last.origins.iter().map(|case| column.values[origin(case) as usize]).collect())
+        Self { parent, rest }
     }
 
-    /// The number's value in the first case.
-    pub fn example(&self, Undecided(index): &Undecided) -> i64 {
-        let column = &self.columns.items[**index].0;
-        let frames = &self.frames.items[column.frames..self.frames.played];
-        column.values[frames.iter().rfold(0, |case, (frame, ..)| frame.origins[case] as usize)]
-    }
-
-    fn record(&mut self, mut values: Vec<i64>, path: &Path) -> Result<()> {
-        if values.iter().all(|value| *value == values[0]) {
-            values.truncate(1);
+    pub fn is_empty(&self) -> bool {
+        match &self.rest {
+            Rest::Options(options) => options.len() == 0,
+            Rest::Groups(groups) => groups.len() == 0,
+            Rest::Split(split) => split.is_none(),
         }
-        let cases = values.capacity();
-        self.columns.record(Column { frames: self.frames.played, values }, cases, path)
     }
+}
 
-    fn last_number(&mut self) -> Number {
-        match self.columns.last().map(|column| &column.values[..]) {
-            Some(&[value]) => Number::Known(value),
-            _ => {
-                let index = Rc::new(self.columns.played - 1);
-                self.handed_out.push(Rc::downgrade(&index));
-                Number::Undecided(Undecided(index))
+impl Iterator for Branches {
+    /// With the parent's index for each of its cases, where the parent's columns have to follow.
+    type Item = (Branch, Option<Vec<u32>>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let parent = &self.parent;
+        Some(match &mut self.rest {
+            Rest::Options(options) => {
+                let ((option, chance), mut branch) = (options.next()?, parent.clone());
+                branch.cases.iter_mut().for_each(|case| case.chance *= chance);
+                branch.given.push(Number::Known(option));
+                (branch, None)
             }
-        }
-    }
-
-    /// Whether an earlier run has made the next split already.
-    pub fn replay_split(&mut self) -> bool {
-        self.frames.replay() && self.columns.replay()
-    }
-
-    pub fn record_split(&mut self, mut split: Split, path: &mut Path, budget: &mut Budget) -> Result<()> {
-        if split.values.is_empty() {
-            return Err(path.abandon());
-        }
-        budget.spend(split.values.len())?;
-        let scale = 1.0 / split.chances.iter().sum::<f64>();
-        split.chances.iter_mut().for_each(|chance| *chance *= scale);
-        let frame = Frame { origins: split.origins, chances: split.chances, left_out: split.left_out };
-        self.frames.record(frame, split.values.len(), path)?;
-        self.record(split.values, path)
-    }
-
-    /// The number that the last split made.
-    pub fn finish_split(&mut self, path: &mut Path) -> Result<Number> {
-        path.leave_out(self.frames.last().map_or(0.0, |frame| frame.left_out))?;
-        Ok(self.last_number())
-    }
-
-    pub fn combine(
-        &mut self,
-        [left, right]: [&Number; 2],
-        operation: impl Fn(i64, i64) -> Result<i64>,
-        path: &Path,
-        budget: &mut Budget,
-    ) -> Result<Number> {
-        if !self.columns.replay() {
-            budget.spend(self.chances().len() / CASES_IN_A_STEP)?;
-            let mut values = self.values(left, budget)?.into_owned();
-            for (value, &right) in values.iter_mut().zip(&*self.values(right, budget)?) {
-                *value = operation(*value, right)?;
+            Rest::Groups(groups) => {
+                let group = groups.next()?;
+                (parent.select(&group, group.iter().map(|&case| parent.cases[case as usize]).collect()), Some(group))
             }
-            self.record(values, path)?;
-        }
-        Ok(self.last_number())
-    }
-
-    /// Branches on the number's value, and keeps the cases that have it.
-    pub fn decide(&mut self, number: &Number, path: &mut Path, budget: &mut Budget) -> Result<i64> {
-        if !self.sorted.replay() {
-            let mut sorted: Sorted = self.values(number, budget)?.iter().copied().zip(0..).collect();
-            budget.spend(sorted.len())?;
-            sorted.sort_by_key(|(value, _)| *value);
-            let cases = sorted.len();
-            self.sorted.record(sorted, cases, path)?;
-        }
-        let sorted = self.sorted.last().expect("the cases were just sorted");
-        if sorted[0].0 == sorted[sorted.len() - 1].0 {
-            return Ok(sorted[0].0);
-        }
-        let chances = self.frames.last().map_or(&[][..], |frame| &frame.chances);
-        let chance_of = |cases: &[(i64, u32)]| cases.iter().map(|&(_, case)| chances[case as usize]).sum::<f64>();
-        let value = path.choose(|| {
-            let groups = sorted.chunk_by(|first, second| first.0 == second.0);
-            Ok(Distribution { outcomes: groups.map(|group| (group[0].0, chance_of(group))).collect(), left_out: 0.0 })
-        })?;
-        if self.frames.played == self.frames.items.len() {
-            let from = &sorted[sorted.partition_point(|(other, _)| *other < value)..];
-            let kept = &from[..from.partition_point(|(other, _)| *other == value)];
-            let whole = chance_of(kept);
-            let (origins, chances) = kept.iter().map(|&(_, case)| (case, chances[case as usize] / whole)).unzip();
-            self.frames.record(Frame { origins, chances, left_out: 0.0 }, kept.len(), path)?;
-        } else {
-            self.frames.replay();
-        }
-        Ok(value)
-    }
-
-    /// The cases that the run can still tell apart: one index for each, with the chance of all like it.
-    pub fn distinct(&mut self, budget: &mut Budget) -> Result<Vec<(usize, f64)>> {
-        if self.chances().len() < FEW_CASES {
-            return Ok(self.chances().iter().copied().enumerate().collect());
-        }
-        self.handed_out.retain(|index| index.strong_count() > 0);
-        let held = self.handed_out.iter().filter_map(Weak::upgrade).map(|index| Number::Undecided(Undecided(index)));
-        let (groups, indexes) = self.group(&held.collect::<Vec<_>>(), budget)?;
-        let mut distinct = vec![(0, 0.0); groups.len()];
-        for (case, (index, chance)) in indexes.into_iter().zip(self.chances()).enumerate().rev() {
-            distinct[index] = (case, distinct[index].1 + chance);
-        }
-        Ok(distinct)
-    }
-
-    /// Each different set of values that the numbers have, and the index of each case's set.
-    pub fn group(&self, numbers: &[Number], budget: &mut Budget) -> Result<(Vec<Answers>, Vec<usize>)> {
-        let cases = self.chances().len();
-        budget.spend(cases * numbers.len() / 2)?;
-        Budget::hold(cases * numbers.len() / 10)?;
-        let columns = numbers.iter().map(|number| self.values(number, budget)).collect::<Result<Vec<_>>>()?;
-        let (mut groups, mut indexes) = (Vec::<Answers>::new(), Vec::with_capacity(cases));
-        let mut known = FxHashMap::with_capacity_and_hasher(cases.min(64), Default::default());
-        for case in 0..cases {
-            // Neighbours come from the same earlier case, and mostly agree.
-            if case > 0 && columns.iter().all(|values| values[case] == values[case - 1]) {
-                indexes.push(indexes[case - 1]);
-                continue;
+            Rest::Split(split) => {
+                let Split { parents, cases, values, asked } = split.take()?;
+                let mut branch = parent.select(&parents, cases);
+                let numbers = if asked.is_some() { &mut branch.answers } else { &mut branch.given };
+                numbers.push(Number::of(values.iter().copied()));
+                branch.pools.asked.extend(asked);
+                (branch, (parent.cases.len() > 1).then_some(parents))
             }
-            let answers: Answers = columns.iter().map(|values| values[case]).collect();
-            indexes.push(*known.entry(answers).or_insert_with_key(|answers: &Answers| {
-                groups.push(answers.clone());
-                groups.len() - 1
-            }));
-        }
-        Ok((groups, indexes))
+        })
     }
+}
+
+/// The indexes of the cases that have each value, from the lowest value.
+fn by_value(column: &[i64]) -> Vec<Vec<u32>> {
+    let (low, high) = column.iter().fold((i64::MAX, i64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
+    if high.abs_diff(low) < column.len() as u64 {
+        let mut counts = vec![0; high.abs_diff(low) as usize + 1];
+        column.iter().for_each(|value| counts[(value - low) as usize] += 1);
+        let mut groups: Vec<_> = counts.into_iter().map(Vec::with_capacity).collect();
+        column.iter().zip(0..).for_each(|(value, case)| groups[(value - low) as usize].push(case));
+        groups.retain(|group| !group.is_empty());
+        return groups;
+    }
+    let mut cases: Vec<u32> = (0..column.len() as u32).collect();
+    cases.sort_by_key(|&case| column[case as usize]);
+    cases.chunk_by(|&first, &second| column[first as usize] == column[second as usize]).map(<[u32]>::to_vec).collect()
 }

@@ -1,60 +1,53 @@
-//! The source of chance that gives every outcome in turn. Making a pool decides nothing; each
-//! question splits the cases only by its own answer, given the earlier answers about the same dice.
+//! The source of chance that gives every outcome. Where a step needs one that it does not have, the
+//! step fails with a fork waiting here, and is taken again in each branch. So a step must change
+//! nothing until it has had all its outcomes.
+//!
+//! Making a pool decides nothing; each question splits the cases only by its own answer, given the
+//! earlier answers about the same dice.
 
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::cases::{Cases, Number, Split, Undecided};
+use super::cases::{Branch, Branches, Case, Clamped, Column, Fork, Number, Split};
 use super::fold::{Answers, Asked, Joint, add_independent, fold};
 use super::law::Law;
-use super::path::Path;
 use super::strip::Strip;
-use super::{Budget, Distribution, distribution_of};
+use super::{Budget, Distribution, NEGLIGIBLE, distribution_of};
 use crate::chance::Pool;
 use crate::chance::pool::{Question, pool_terms};
-use crate::syntax::Result;
 use crate::syntax::dice::Notation;
+use crate::syntax::{Cause, Problem, Result};
+
+/// Cases that a processor gets through in the time of one step.
+const CASES_IN_A_STEP: usize = 32;
+/// A branch with more cases than this is followed in parts, which fit a processor's cache.
+const MOST_CASES: usize = 1 << 14;
+/// A step with this many choices may be a table without end, and is given up once it is unlikely enough.
+const MANY_CHOICES: usize = 16;
+/// Once an explosion has been cut off, a case this unlikely is left out with it.
+const NOT_WORTH_A_CASE: f64 = 1e-17;
 
 pub struct Enumerator {
-    pub path: Path,
     pub budget: Budget,
-    /// Whether numbers stay undecided until a rule has to know them.
-    pub is_patient: bool,
-    /// Whether a number is wanted only as an example, which is not worth a branch.
-    pub is_glimpsing: bool,
-    /// How often undecided dice, cards and numbers have been looked at.
-    pub(in crate::chance) uses: u64,
-    cases: Cases,
-    /// This run's pools: an index into `laws`, and whether the run still holds the pool.
-    pools: Vec<(usize, Weak<usize>)>,
-    answered: Vec<Answered>,
+    pub branch: Branch,
+    /// The chances that have been cut off, by origin.
+    pub left_out: Vec<Case>,
+    /// How many dice all the branches together have thrown.
+    pub thrown: usize,
+    fork: Option<Fork>,
+    /// What the fork leaves out, which counts once it is followed.
+    left_out_by_fork: Vec<Case>,
+    /// How much of what the branch was given the step has taken.
+    taken: usize,
+    is_throwing: bool,
+    has_cut_off: bool,
     laws: Vec<Law>,
     /// By the address of the notation, which is kept so that no other can take that address.
     known_dice: FxHashMap<usize, KnownDice>,
     joints: FxHashMap<(Vec<usize>, Vec<Question>), Rc<Joint>>,
-}
-
-/// One of this run's questions.
-struct Answered {
-    question: Question,
-    /// What the answer was clamped to.
-    within: (i64, i64),
-    answer: Number,
-}
-
-impl Answered {
-    /// `pools` are in order.
-    fn touches(&self, pools: &[usize]) -> bool {
-        self.question.views.iter().any(|(pool, _)| pools.binary_search(pool).is_ok())
-    }
-
-    /// The range that the whole answer lies in, if the clamped one is `value`.
-    fn range(&self, value: i64) -> (i64, i64) {
-        (if value == self.within.0 { i64::MIN } else { value }, if value == self.within.1 { i64::MAX } else { value })
-    }
 }
 
 struct KnownDice {
@@ -66,115 +59,116 @@ struct KnownDice {
 impl Enumerator {
     pub fn new(budget: Budget) -> Self {
         Self {
-            path: Path::start(),
             budget,
-            is_patient: false,
-            is_glimpsing: false,
-            uses: 0,
-            cases: Cases::default(),
-            pools: Vec::new(),
-            answered: Vec::new(),
+            branch: Branch::default(),
+            left_out: Vec::new(),
+            thrown: 0,
+            fork: None,
+            left_out_by_fork: Vec::new(),
+            taken: 0,
+            is_throwing: false,
+            has_cut_off: false,
             laws: Vec::new(),
             known_dice: FxHashMap::default(),
             joints: FxHashMap::default(),
         }
     }
 
-    /// Moves to the next branch. After the last, gives what was left out, and is ready to start
-    /// on other code.
-    pub fn advance(&mut self) -> Option<f64> {
-        let has_more = self.path.advance();
-        self.rewind();
-        (!has_more).then(|| std::mem::take(&mut self.path.left_out))
+    /// The fork that the last step failed with, if its failure was no more than that.
+    pub fn take_fork(&mut self) -> Option<Fork> {
+        (self.taken, self.is_throwing) = (0, false);
+        self.fork.take()
     }
 
-    /// Whether this run has had a number from any dice.
-    pub fn has_numbers(&self) -> bool {
-        self.cases.has_numbers()
+    /// Takes the branch away, to follow the branches of its fork.
+    pub fn branches(&mut self, fork: Fork) -> Branches {
+        self.left_out.append(&mut self.left_out_by_fork);
+        Branches::new(std::mem::take(&mut self.branch), fork)
     }
 
-    /// Forgets the branches so far, to walk them again.
-    pub fn start_over(&mut self) {
-        self.path = Path::start();
-        self.rewind();
+    fn fork(&mut self, fork: Fork) -> Problem {
+        self.fork = Some(fork);
+        Cause::OverBudget.into()
     }
 
-    fn rewind(&mut self) {
-        self.pools.clear();
-        self.answered.clear();
-        self.is_glimpsing = false;
-        self.cases.rewind(self.path.len());
+    /// The step has had all its outcomes.
+    #[inline]
+    pub(in crate::chance) fn end_step(&mut self) {
+        self.branch.has_thrown |= std::mem::take(&mut self.is_throwing);
+        self.branch.given.clear();
+        self.taken = 0;
     }
 
-    pub(in crate::chance) fn decide(&mut self, number: Undecided) -> Result<i64> {
-        if self.is_glimpsing {
-            return Ok(self.example(&number));
-        }
-        self.cases.decide(&Number::Undecided(number), &mut self.path, &mut self.budget)
+    pub(in crate::chance) fn begin_throw(&mut self) -> Result<()> {
+        self.is_throwing = true;
+        if self.branch.has_thrown && self.branch.given.is_empty() { Err(self.fork(Fork::Merge)) } else { Ok(()) }
     }
 
-    pub(in crate::chance) fn example(&self, number: &Undecided) -> i64 {
-        self.cases.example(number)
+    pub(in crate::chance) fn decide(&mut self, column: Column) -> Problem {
+        self.fork(Fork::Values(column))
     }
 
-    pub(in crate::chance) fn combine(
+    /// Counts one pass over the cases.
+    pub fn spend_on_cases(&mut self, passes: usize) -> Result<()> {
+        self.budget.spend(passes * self.branch.cases.len() / CASES_IN_A_STEP)
+    }
+
+    pub(in crate::chance) fn taken(&self) -> usize {
+        self.taken
+    }
+
+    pub(in crate::chance) fn forget_taken(&mut self, first: usize) {
+        self.branch.given.drain(first..std::mem::replace(&mut self.taken, first));
+    }
+
+    fn next_given(&mut self) -> Option<Number> {
+        let given = self.branch.given.get(self.taken)?.clone();
+        self.taken += 1;
+        Some(given)
+    }
+
+    /// Gives each case's outcomes cases of their own.
+    fn split<'options>(
         &mut self,
-        operands: [&Number; 2],
-        operation: impl Fn(i64, i64) -> Result<i64>,
+        options: impl Fn(usize) -> &'options Distribution,
+        asked: Option<Arc<Clamped>>,
     ) -> Result<Number> {
-        self.cases.combine(operands, operation, &self.path, &mut self.budget)
-    }
-
-    /// Each set of values that the numbers may have as the run ends, with its chance.
-    pub fn outcomes(&mut self, numbers: &[Number]) -> Result<Vec<(Answers, f64)>> {
-        if numbers.is_empty() {
-            return Ok(vec![(Answers::new(), self.path.chance)]);
+        let count: usize = (0..self.branch.cases.len()).map(|case| options(case).outcomes.len()).sum();
+        if count > MOST_CASES && self.branch.cases.len() > 1 {
+            return Err(self.fork(Fork::Halves));
         }
-        let (groups, indexes) = self.cases.group(numbers, &mut self.budget)?;
-        let mut outcomes: Vec<_> = groups.into_iter().map(|answers| (answers, 0.0)).collect();
-        for (index, chance) in indexes.into_iter().zip(self.cases.chances()) {
-            outcomes[index].1 += self.path.chance * chance;
-        }
-        Ok(outcomes)
-    }
-
-    /// A number that `split` gives the cases for.
-    fn number(&mut self, split: impl FnOnce(&mut Self) -> Result<Split>) -> Result<Number> {
-        self.budget.spend(1)?;
-        if !self.cases.replay_split() {
-            let split = split(self)?;
-            self.cases.record_split(split, &mut self.path, &mut self.budget)?;
-        }
-        match self.cases.finish_split(&mut self.path)? {
-            number @ Number::Undecided(_) if !self.is_patient => {
-                self.cases.decide(&number, &mut self.path, &mut self.budget).map(Number::Known)
+        self.budget.spend(2 + count / 8)?;
+        let mut split = Split {
+            parents: Vec::with_capacity(count),
+            cases: Vec::with_capacity(count),
+            values: Vec::with_capacity(count),
+            asked,
+        };
+        let left_out = &mut self.left_out_by_fork;
+        for (parent, &Case { origin, chance }) in self.branch.cases.iter().enumerate() {
+            let options = options(parent);
+            self.has_cut_off |= options.left_out > 0.0;
+            let (floor, mut lost) = (if self.has_cut_off { NOT_WORTH_A_CASE } else { 0.0 }, chance * options.left_out);
+            for &(value, share) in &options.outcomes {
+                if chance * share <= floor {
+                    lost += chance * share;
+                    continue;
+                }
+                split.parents.push(parent as u32);
+                split.cases.push(Case { origin, chance: chance * share });
+                split.values.push(value);
             }
-            number => Ok(number),
+            left_out.extend((lost > 0.0).then_some(Case { origin, chance: lost }));
         }
+        let nothing = || Fork::Options(Distribution::new(Vec::new(), 0.0));
+        Err(self.fork(if split.cases.is_empty() { nothing() } else { Fork::Split(split) }))
     }
 
-    /// Forgets the answers about dice that are gone, and gives the cases that still differ.
-    fn distinct(&mut self) -> Result<Vec<(usize, f64)>> {
-        self.budget.spend(self.answered.len())?;
-        let asked = self.answered.iter().flat_map(|earlier| &earlier.question.views).map(|(pool, _)| *pool);
-        let held = self.linked(asked.filter(|&pool| self.pools[pool].1.strong_count() > 0).collect());
-        self.answered.retain(|earlier| earlier.touches(&held));
-        self.cases.distinct(&mut self.budget)
-    }
-
-    /// These pools and those that this run's questions tie to them, in order.
-    fn linked(&self, mut pools: Vec<usize>) -> Vec<usize> {
-        let mut known = 0;
-        loop {
-            pools.sort_unstable();
-            pools.dedup();
-            if std::mem::replace(&mut known, pools.len()) == pools.len() {
-                return pools;
-            }
-            let tying =
-                self.answered.iter().filter(|earlier| earlier.question.views.len() > 1 && earlier.touches(&pools));
-            let more: Vec<_> = tying.flat_map(|earlier| &earlier.question.views).map(|(pool, _)| *pool).collect();
-            pools.extend(more);
+    fn leave_out(&mut self, share: f64) {
+        if share > 0.0 {
+            self.has_cut_off = true;
+            self.left_out_by_fork
+                .extend(self.branch.cases.iter().map(|case| Case { chance: case.chance * share, ..*case }));
         }
     }
 
@@ -183,18 +177,19 @@ impl Enumerator {
             return Ok(totals);
         }
         let totals = Rc::new(distribution_of(&dice.root, &mut self.budget)?);
+        self.budget.keep(16 * totals.outcomes.len())?;
         Ok(self.known(dice).totals.insert(totals).clone())
     }
 
-    pub(in crate::chance) fn total(&mut self, dice: &Arc<Notation>) -> Result<Number> {
-        self.number(|enumerator| {
-            let (totals, mut split) = (enumerator.totals(dice)?, Split::default());
-            let floor = enumerator.path.floor(totals.left_out);
-            for case in enumerator.distinct()? {
-                split.add(case, &totals, floor)?;
-            }
-            Ok(split)
-        })
+    /// The sum of so many rolls.
+    pub(in crate::chance) fn total(&mut self, dice: &Arc<Notation>, rolls: usize) -> Result<Number> {
+        if let Some(total) = self.next_given() {
+            self.thrown += rolls * dice.least_dice();
+            return Ok(total);
+        }
+        let once = self.totals(dice)?;
+        let totals = if rolls == 1 { once } else { Rc::new(once.repeated(rolls, &mut self.budget)?) };
+        self.split(|_| &totals, None)
     }
 
     fn known(&mut self, dice: &Arc<Notation>) -> &mut KnownDice {
@@ -204,12 +199,21 @@ impl Enumerator {
 
     fn choice(&mut self, options: impl FnOnce(&mut Self) -> Result<Distribution>) -> Result<i64> {
         self.budget.spend(1)?;
-        if let Some(answer) = self.path.replay() {
-            return Ok(answer);
+        if let Some(given) = self.next_given() {
+            return Ok(given.in_case(0));
         }
-        let options = options(self)?;
-        self.budget.spend(options.outcomes.len())?;
-        self.path.branch(options)
+        let mut options = options(self)?;
+        self.budget.spend(options.outcomes.len() / 4)?;
+        if let (&[(only, _)], 0.0) = (&options.outcomes[..], options.left_out) {
+            self.branch.given.push(Number::Known(only));
+            self.taken += 1;
+            return Ok(only);
+        }
+        if self.taken > MANY_CHOICES && self.branch.cases.iter().all(|case| case.chance < NEGLIGIBLE) {
+            options = Distribution::new(Vec::new(), 1.0);
+        }
+        self.leave_out(options.left_out);
+        Err(self.fork(Fork::Options(options)))
     }
 
     pub(in crate::chance) fn total_as(
@@ -229,77 +233,88 @@ impl Enumerator {
         })
     }
 
-    pub(in crate::chance) fn choose(&mut self, ends: &[u64]) -> Result<usize> {
-        self.weighted(std::iter::once(&0).chain(ends).zip(ends).map(|(start, end)| (end - start) as f64))
+    /// Picks an index by the options' weights, which are not asked for if the choice has been made.
+    pub(in crate::chance) fn weighted<Weights: IntoIterator<Item = f64>>(
+        &mut self,
+        weights: impl FnOnce() -> Weights,
+    ) -> Result<usize> {
+        Ok(self.choice(|_| Ok(Distribution::new((0..).zip(weights()).collect(), 0.0).given()))? as usize)
     }
 
-    pub(in crate::chance) fn weighted(&mut self, weights: impl Iterator<Item = f64>) -> Result<usize> {
-        Ok(self.choice(|_| Ok(Distribution::new((0..).zip(weights).collect(), 0.0).given()))? as usize)
-    }
-
+    /// This changes the branch, so it has to be the last that its step asks for.
     pub(in crate::chance) fn pool(&mut self, dice: &Arc<Notation>) -> Result<Pool> {
         let terms = pool_terms(dice)?;
         let first = self.known(dice).first_law.unwrap_or(self.laws.len());
         if first == self.laws.len() {
             for (term, count, die) in &terms {
-                self.laws.push(Law::of_dice(*count, die, &term.modifiers, &mut self.budget)?);
+                let law = Law::of_dice(*count, die, &term.modifiers, &mut self.budget)?;
+                self.budget.keep(law.bytes())?;
+                self.laws.push(law);
             }
             self.known(dice).first_law = Some(first);
         }
+        self.thrown += dice.least_dice();
         let mut pool = Pool::default();
         for (index, (_, _, die)) in (first..).zip(terms) {
-            self.path.leave_out(self.laws[index].left_out)?;
-            let law = &self.laws[index];
-            let own = Rc::new(self.pools.len());
-            self.pools.push((index, Rc::downgrade(&own)));
+            let left_out = self.laws[index].left_out;
+            self.leave_out(left_out);
+            self.left_out.append(&mut self.left_out_by_fork);
+            self.branch.cases.iter_mut().for_each(|case| case.chance *= 1.0 - left_out);
+            let (law, own) = (&self.laws[index], self.branch.pools.laws.len());
+            self.branch.pools.laws.push(index);
             pool = pool.join(&Pool::undecided(own, law.count(), die.clone(), &law.cuts), 1);
         }
         Ok(pool)
     }
 
+    /// How many questions have been asked about a pool.
+    pub(in crate::chance) fn questions_about(&self, pool: usize) -> usize {
+        self.branch.pools.asked.iter().filter(|asked| asked.touches(&[pool])).count()
+    }
+
     /// The answer, clamped to `within`.
     pub(in crate::chance) fn answer(&mut self, question: Question, within: (i64, i64)) -> Result<Number> {
-        self.budget.spend(self.answered.len() / 4)?;
-        let settles = |earlier: &&Answered| {
-            let is_whole = matches!(earlier.answer, Number::Known(value) if earlier.range(value) == (value, value));
+        let Branch { pools, answers, .. } = &self.branch;
+        self.budget.spend(1 + answers.len() / 4)?;
+        let settles = |(earlier, answer): &(&Arc<Clamped>, &Number)| {
+            let is_whole = matches!(answer, Number::Known(value) if earlier.range(*value) == (*value, *value));
             (is_whole || earlier.within.0 <= within.0 && within.1 <= earlier.within.1) && earlier.question == question
         };
-        match self.answered.iter().find(settles).map(|earlier| earlier.answer.clone()) {
-            Some(Number::Known(value)) => Ok(Number::Known(value.clamp(within.0, within.1))),
-            Some(number) => self.combine([&number; 2], |value, _| Ok(value.clamp(within.0, within.1))),
-            None => {
-                let answer = self.number(|enumerator| enumerator.split_by(&question, within))?;
-                self.answered.push(Answered { question, within, answer: answer.clone() });
-                Ok(answer)
-            }
+        match pools.asked.iter().zip(answers).find(settles) {
+            Some((earlier, answer)) if earlier.within == within => Ok(answer.clone()),
+            Some((_, answer)) => answer.combine(&Number::Known(0), |value, _| Ok(value.clamp(within.0, within.1))),
+            None => self.split_by(Clamped { question, within }),
         }
     }
 
-    fn split_by(&mut self, question: &Question, within: (i64, i64)) -> Result<Split> {
-        let distinct = self.distinct()?;
+    fn split_by(&mut self, asked: Clamped) -> Result<Number> {
         // Only the questions that touch these dice matter, directly or through other dice.
-        let pools = self.linked(question.views.iter().map(|(pool, _)| *pool).collect());
-        let earlier: Vec<usize> =
-            (0..self.answered.len()).filter(|&index| self.answered[index].touches(&pools)).collect();
-        let mut questions: Vec<Question> =
-            earlier.iter().map(|&index| &self.answered[index].question).chain([question]).cloned().collect();
-        for (pool, _) in questions.iter_mut().flat_map(|question| &mut question.views) {
-            *pool = pools.partition_point(|other| other < pool);
+        let mut pools: Vec<usize> = Vec::new();
+        for (pool, _) in &asked.question.views {
+            pools.extend((!pools.contains(pool)).then_some(*pool));
         }
-        self.budget.spend(4 * questions.len())?;
-        let joint = self.joint(pools.iter().map(|&pool| self.pools[pool].0).collect(), questions)?;
-        let numbers: Vec<Number> = earlier.iter().map(|&index| self.answered[index].answer.clone()).collect();
-        let (groups, indexes) = self.cases.group(&numbers, &mut self.budget)?;
-        let given = |values: &Answers| {
-            let ranges = earlier.iter().zip(values).map(|(&index, &value)| self.answered[index].range(value));
-            last_answer(&joint, &ranges.collect::<SmallVec<_, 6>>(), within, &mut self.budget)
-        };
-        let options = groups.iter().map(given).collect::<Result<Vec<_>>>()?;
-        let (mut split, floor) = (Split::default(), self.path.floor(0.0));
-        for case in distinct {
-            split.add(case, &options[indexes[case.0]], floor)?;
+        let known = &self.branch.pools;
+        known.link(&mut pools);
+        let earlier: Vec<usize> = (0..known.asked.len()).filter(|&index| known.asked[index].touches(&pools)).collect();
+        let questions = earlier.iter().map(|&index| &*known.asked[index]).chain([&asked]);
+        let questions: Vec<Question> = questions.map(|asked| asked.question.among(&pools)).collect();
+        self.budget.spend(4 * questions.len() + known.asked.len() * pools.len())?;
+        let joint = self.joint(pools.iter().map(|&pool| known.laws[pool]).collect(), questions)?;
+
+        let Branch { cases, pools, answers, .. } = &self.branch;
+        self.budget.spend(cases.len() * (1 + earlier.len()) / 8)?;
+        let (mut options, mut by_answers) = (Vec::new(), FxHashMap::<Answers, usize>::default());
+        let mut indexes = Vec::with_capacity(cases.len());
+        for case in 0..cases.len() {
+            let values: Answers = earlier.iter().map(|&index| answers[index].in_case(case)).collect();
+            let index = *by_answers.entry(values).or_insert(options.len());
+            if index == options.len() {
+                let ranges = earlier.iter().map(|&index| pools.asked[index].range(answers[index].in_case(case)));
+                options.push(last_answer(&joint, &ranges.collect::<SmallVec<_, 6>>(), asked.within, &mut self.budget)?);
+            }
+            indexes.push(index);
         }
-        Ok(split)
+        self.split(|case| &options[indexes[case]], Some(Arc::new(asked)))
     }
 
     /// Pools are independent, so each is folded alone and their answers are added.
@@ -326,6 +341,7 @@ impl Enumerator {
         }
         let joint = Rc::new(joint.unwrap_or_default());
         self.budget.spend(20 * joint.len() + 20 * key.1.len())?;
+        self.budget.keep(joint.values().map(|strip| 120 + 8 * strip.chances.capacity()).sum())?;
         self.joints.insert(key, joint.clone());
         Ok(joint)
     }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::distribution::{binomial, either};
 use super::fold::{Asked, fold};
-use super::path::{EveryFace, Path};
+use super::path::EveryFace;
 use super::{Budget, Distribution, NEGLIGIBLE};
 use crate::chance::Roller;
 use crate::chance::pool::{Cut, Measure, View};
@@ -75,6 +75,11 @@ impl Law {
         law.hands.push((tidy(hand), 1.0));
         modifiers.iter().for_each(|modifier| _ = law.cut_by(modifier));
         law
+    }
+
+    /// Roughly the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        64 * self.hands.len() + self.kinds.iter().map(|kind| 32 + 16 * kind.outcomes.len()).sum::<usize>()
     }
 
     /// How many dice there are, if that is always the same.
@@ -239,21 +244,21 @@ impl Law {
             span: Span::typed(""),
         };
         let (mut roller, mut rolls) = (Roller::default(), Rolls::default());
-        let mut supply = EveryFace { path: Path::start(), budget };
+        let mut supply = EveryFace::new(budget);
         loop {
             roller.thrown = 0;
             match roller.roll(&notation, &mut supply) {
                 Ok(_) => {
                     let mut faces = roller.kept(&term).to_vec();
                     faces.sort_unstable();
-                    *rolls.entry(faces).or_default() += supply.path.chance;
+                    *rolls.entry(faces).or_default() += supply.chance;
                     Budget::hold(rolls.len())?;
                 }
-                Err(_) if supply.path.abandoned => {}
+                Err(_) if supply.abandoned => {}
                 Err(problem) => return Err(problem),
             }
-            if !supply.path.advance() {
-                return Ok(Self::of_rolls(rolls, supply.path.left_out));
+            if !supply.advance() {
+                return Ok(Self::of_rolls(rolls, supply.left_out));
             }
         }
     }

@@ -11,10 +11,10 @@ mod path;
 mod strip;
 
 pub use budget::{Budget, Watcher};
-pub use cases::{Number, Undecided};
+pub use cases::{Branch, Branches, Case, Column, Fork, Number, Pools};
 pub use distribution::Distribution;
 pub use enumerator::Enumerator;
 pub use notation::{bounds, distribution_of};
 
 /// The chance at which an endless explosion is cut off and counted as left out.
-const NEGLIGIBLE: f64 = 1e-13;
+pub const NEGLIGIBLE: f64 = 1e-13;

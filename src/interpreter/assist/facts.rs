@@ -2,8 +2,9 @@
 
 use super::offers::Offers;
 use super::reader::{Command, Cursor};
+use crate::compile::Program;
 use crate::rulebook::Rulebook;
-use crate::syntax::rules::{Role, TokenKind};
+use crate::syntax::rules::Role;
 
 pub(super) fn offers<'table>(cursor: &Cursor<'table>, command: &Command) -> Offers<'table> {
     let (reader, typed) = (&cursor.reader, cursor.typed);
@@ -24,7 +25,10 @@ pub(super) fn offers<'table>(cursor: &Cursor<'table>, command: &Command) -> Offe
         Some("roll") => offers.identifiers(["total"]),
         Some("table") => offers.identifiers(["roll", "text"]),
         Some(_) => {}
-        None => offers.identifiers(rules.into_iter().flat_map(|rules| likely_facts(rules, command))),
+        None => {
+            let program = rules.and_then(|rules| reader.view.program(&rules.game));
+            offers.identifiers(program.into_iter().flat_map(|program| likely_facts(program, command)))
+        }
     }
     offers.identifiers(["steps", "sum("]);
     if let Some(rules) = rules {
@@ -36,24 +40,8 @@ pub(super) fn offers<'table>(cursor: &Cursor<'table>, command: &Command) -> Offe
     offers
 }
 
-/// Facts are not declared, and only playing would tell them for certain. They are among the keys
-/// of the maps that the command's function writes out, or the functions that it calls.
-fn likely_facts<'rules>(rules: &'rules Rulebook, command: &Command) -> Vec<&'rules str> {
-    let own = rules.commands.get(&command.name).and_then(|shape| Rulebook::function_name(Role::Command, shape));
-    let (mut unread, mut keys) =
-        (rules.functions.iter().map(|definition| &definition.function).collect::<Vec<_>>(), Vec::new());
-    let mut called: Vec<&str> = own.as_deref().into_iter().collect();
-    while let Some(name) = called.pop() {
-        for function in unread.extract_if(.., |function| function.name.as_str() == name) {
-            let code = &function.body;
-            for index in (1..code.tokens.len()).filter(|&index| code.tokens[index].kind == TokenKind::Identifier) {
-                if code.is(index + 1, '(') {
-                    called.push(code.text(index));
-                } else if code.is(index + 1, ':') {
-                    keys.push(code.text(index));
-                }
-            }
-        }
-    }
-    keys
+/// Facts are not declared, and only playing would tell them for certain.
+fn likely_facts<'program>(program: &'program Program, command: &Command) -> Vec<&'program str> {
+    let own = program.rules.commands.get(&command.name).and_then(|shape| Rulebook::function_name(Role::Command, shape));
+    own.map_or(Vec::new(), |function| program.map_keys(&function))
 }

@@ -4,10 +4,10 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::compile::Program;
 use crate::interpreter::Interpreter;
 use crate::interpreter::shelf::{Shelf, loose_tables};
 use crate::rulebook::Rulebook;
-use crate::script::Scripts;
 use crate::syntax::{Name, NameMap};
 
 /// The last view, and the interpreter's shelf when it was made.
@@ -16,9 +16,8 @@ pub(in crate::interpreter) struct Preview(RefCell<Option<(Rc<Shelf>, Rc<View>)>>
 
 pub(super) struct View {
     pub shelf: Rc<Shelf>,
-    scripts: Rc<Scripts>,
     /// Rules that are broken are remembered too, so that they are not built again for every key.
-    rulebooks: NameMap<OnceCell<Option<Arc<Rulebook>>>>,
+    rulebooks: NameMap<OnceCell<Option<Arc<Program>>>>,
 }
 
 impl Interpreter {
@@ -28,11 +27,11 @@ impl Interpreter {
         let mut preview = self.preview.0.borrow_mut();
         let last = preview.take().filter(|(base, _)| Rc::ptr_eq(base, &self.shelf)).map(|(_, view)| view);
         let known = last.as_ref().map_or(&self.shelf, |view| &view.shelf);
-        let shelf = known.refreshed(&self.state.setup, &*self.files, &self.scripts, &mut Vec::new());
+        let shelf = known.refreshed(&self.state.setup, &*self.files, &mut Vec::new());
         let view = last.filter(|view| Rc::ptr_eq(&view.shelf, &shelf)).unwrap_or_else(|| {
             let games = [loose_tables()].into_iter().chain(shelf.games());
             let rulebooks = games.map(|game| (game, OnceCell::new())).collect();
-            Rc::new(View { shelf, scripts: self.scripts.clone(), rulebooks })
+            Rc::new(View { shelf, rulebooks })
         });
         *preview = Some((self.shelf.clone(), view.clone()));
         view
@@ -45,7 +44,11 @@ impl View {
     }
 
     pub fn rules(&self, game: &Name) -> Option<&Rulebook> {
-        self.rulebooks.get(game)?.get_or_init(|| self.shelf.rules(game, &self.scripts).ok()).as_deref()
+        self.program(game).map(|program| &*program.rules)
+    }
+
+    pub fn program(&self, game: &Name) -> Option<&Program> {
+        self.rulebooks.get(game)?.get_or_init(|| self.shelf.program(game).ok()).as_deref()
     }
 
     /// The rules of `game`, or else the loose tables and every game.

@@ -72,7 +72,7 @@ fn check(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
         };
         pack.notes.iter().for_each(|note| page.text(note));
         let whole = shelf.with_unchecked(Arc::new(pack.clone()), false);
-        problems.extend(whole.problems_with(&pack.layers, &interpreter.scripts));
+        problems.extend(whole.problems_with(&pack.layers));
         // Each layer's tests see the layers up to it, and not those that build on it.
         for (index, layer) in pack.layers.iter().enumerate().filter(|_| problems.len() == before).collect::<Vec<_>>() {
             let up_to = Pack { layers: pack.layers[..=index].to_vec(), stamps: Vec::new(), ..pack.clone() };
@@ -82,7 +82,7 @@ fn check(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
                 shelf.with_unchecked(Arc::new(up_to), false)
             };
             passed += interpreter.test_layer(&own, layer, &mut problems)?;
-            let rules = layer.game().and_then(|game| whole.rules(game, &interpreter.scripts).ok());
+            let rules = layer.game().and_then(|game| whole.rules(game).ok());
             let side_effects = rules
                 .iter()
                 .flat_map(|rules| &rules.amendments)
@@ -218,11 +218,8 @@ fn import(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report
     let written = covered(tokens).ok_or_else(|| request.needs("a file of tables"))?;
     let path = Path::new(written.text());
     let imported = convert(path, &read_text(&*interpreter.files, path).map_err(|problem| problem.at(&written))?)?;
-    std::rc::Rc::<Shelf>::default().with(
-        [pack_of_text(&path.with_extension("rules").to_string_lossy(), &imported.rules)?],
-        false,
-        &interpreter.scripts,
-    )?;
+    std::rc::Rc::<Shelf>::default()
+        .with([pack_of_text(&path.with_extension("rules").to_string_lossy(), &imported.rules)?], false)?;
     interpreter
         .notices
         .extend(imported.notes.iter().map(|note| Problem::invalid(format!("{}: {note}", path.display()))));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Reach, Verb};
+use crate::compile::Context;
 use crate::interpreter::query::{Asked, count};
 use crate::interpreter::request::Request;
 use crate::interpreter::shelf::loose_tables;
@@ -94,7 +95,12 @@ fn prepare_table(interpreter: &mut Interpreter, request: &Request<'_>) -> Result
         table_option(table, token, &mut roll, &mut rows).map_err(|problem| problem.at(&token.span))?;
     }
     roll.unique &= roll.draws > 1;
-    Ok(Action::Table { rules, table: index, roll, rows })
+    Ok(Action::Table {
+        context: Context::without_sheets(interpreter.shelf.program(&rules.game)?),
+        table: index,
+        roll,
+        rows,
+    })
 }
 
 /// Applies one argument of `table`. With `at=`, `rows` are those looked up and the modifier is the key.

@@ -39,7 +39,7 @@ const BUDGET: &str = "odds_budget";
 fn load(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let path = request.text("a file or a folder")?;
     let pack = read_pack(&*interpreter.files, Path::new(path.text())).map_err(|problem| problem.at(&path))?;
-    interpreter.put_on_shelf(interpreter.shelf.with([pack.clone()], true, &interpreter.scripts)?);
+    interpreter.put_on_shelf(interpreter.shelf.with([pack.clone()], true)?);
     let mut page = Page::default();
     for layer in &pack.layers {
         let Some(game) = layer.game() else {
@@ -110,18 +110,14 @@ fn unload(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report
     })?;
     let pack = slots.remove(index).pack;
     let shelf = Shelf::new(slots, interpreter.shelf.settings.clone());
-    let worked = interpreter.shelf.problems_with(&pack.layers, &interpreter.scripts).is_empty();
+    let worked = interpreter.shelf.problems_with(&pack.layers).is_empty();
     for slot in shelf.slots.iter().filter(|_| worked) {
         let needs =
             |problem: Problem| problem.helped(format!("`{}` needs `{}`; unload that first", slot.pack.name, pack.name));
         let shares_game =
             slot.pack.layers.iter().any(|layer| pack.layers.iter().any(|gone| gone.game() == layer.game()));
-        Problem::gather(if shares_game {
-            shelf.problems_with(&slot.pack.layers, &interpreter.scripts)
-        } else {
-            Vec::new()
-        })
-        .map_err(needs)?;
+        Problem::gather(if shares_game { shelf.problems_with(&slot.pack.layers) } else { Vec::new() })
+            .map_err(needs)?;
     }
     if interpreter.state.setup.game.as_ref().is_some_and(|game| shelf.game_named(game.as_str()).is_none()) {
         let setup = Arc::make_mut(&mut interpreter.state.setup);

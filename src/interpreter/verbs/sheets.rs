@@ -90,21 +90,23 @@ fn prepare_new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<A
     if named_kind.unwrap_or(0) == 0 {
         interpreter.activate(sheet);
     }
-    let context = interpreter.context(rules.clone(), Some(sheet));
-    let creation =
-        creation.map(|(index, ..)| interpreter.call(context, Role::Creation, index, &bound, &fields)).transpose()?;
+    let context = interpreter.context(&rules, Some(sheet))?;
+    let creation = creation
+        .map(|(index, ..)| interpreter.call(context.clone(), Role::Creation, index, &bound, &fields))
+        .transpose()?;
     let edits = bound
         .0
         .into_iter()
         .filter_map(|edit| Some(Edit { field: edit.field.checked_sub(options.len())?, ..edit }))
         .collect();
-    Ok(Action::Edit { rules, sheet, edits, is_new: true, creation })
+    Ok(Action::Edit { context, sheet, edits, is_new: true, creation })
 }
 
 fn new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let action = prepare_new(interpreter, request)?;
     let (mut outcome, name) = interpreter.play_action(&action, request)?;
-    let Action::Edit { rules, sheet, .. } = action else { unreachable!("`new` prepares an edit") };
+    let Action::Edit { context, sheet, .. } = action else { unreachable!("`new` prepares an edit") };
+    let rules = context.rules().clone();
     let world = &interpreter.state.world;
     let was_active = interpreter.state.setup.character.as_ref() == Some(&world[sheet].name);
     if let Some(name) = name.filter(|name| *name != world[sheet].name) {
@@ -222,7 +224,9 @@ fn prepare_edit(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<
     if edits.is_empty() {
         return Err(request.needs("something to change"));
     }
-    Ok(Action::Edit { rules, sheet, edits, is_new: false, creation: None })
+    let context =
+        interpreter.context(&rules, Some(sheet).filter(|&sheet| interpreter.state.world[sheet].is_character()))?;
+    Ok(Action::Edit { context, sheet, edits, is_new: false, creation: None })
 }
 
 fn edit(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
@@ -272,8 +276,9 @@ impl Interpreter {
             let sheet = self.state.world.character(name)?;
             return Ok((self.rules(&self.state.world[sheet].game)?, sheet));
         }
-        let context = self.context(self.rules_for(request)?, request.actor);
-        Ok((context.rules, if name.is_some() { context.scene } else { context.actor }))
+        let rules = self.rules_for(request)?;
+        let context = self.context(&rules, request.actor)?;
+        Ok((rules, if name.is_some() { context.scene } else { context.actor }))
     }
 
     fn fields<'rules>(&self, rules: &'rules Rulebook, sheet: usize) -> Vec<(&'rules Field, Value)> {

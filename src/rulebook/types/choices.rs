@@ -10,6 +10,7 @@ pub struct Choices {
     options: Box<[Name]>,
     by_spelling: Box<[usize]>,
     by_key: Box<[usize]>,
+    numbers: usize,
 }
 
 impl Choices {
@@ -19,7 +20,16 @@ impl Choices {
             positions.sort_by_key(|&position| text(&options[position]));
             positions
         };
-        Self { by_spelling: sorted(Name::as_str), by_key: sorted(Name::key), options }
+        let numbers = options.iter().filter(|option| parse_integer(option.as_str()).is_some()).count();
+        Self { numbers, by_spelling: sorted(Name::as_str), by_key: sorted(Name::key), options }
+    }
+
+    pub fn has_numbers(&self) -> bool {
+        self.numbers > 0
+    }
+
+    pub fn has_words(&self) -> bool {
+        self.numbers < self.options.len()
     }
 
     /// The option that `text` names. A number has to be spelled exactly, since a key drops its sign.

@@ -13,6 +13,41 @@ pub struct Notation {
     pub span: Span,
 }
 
+impl Notation {
+    /// How many dice are thrown before any explosion or reroll, where that is written out.
+    pub fn least_dice(&self) -> usize {
+        let mut dice = 0;
+        self.root.each_term(&mut |term| {
+            if let Dice::Rolled { count: Node::Number(count), .. } = term.dice {
+                dice += count as usize;
+            }
+        });
+        dice
+    }
+
+    /// Whether no roll can fail, since nothing is divided, multiplied or worked out for a count.
+    pub fn always_rolls(&self) -> bool {
+        fn is_sum(node: &Node) -> bool {
+            match node {
+                Node::Number(number) => number.unsigned_abs() < 1 << 40,
+                Node::Term(term) => {
+                    matches!(term.dice, Dice::Rolled { count: Node::Number(_), sides: Sides::Fixed(_) })
+                        && !term.modifiers.contains(&Modifier::Unique)
+                }
+                Node::Negated(inner) | Node::Bracket(inner) | Node::Labelled(inner, _) => is_sum(inner),
+                Node::Chain(first, rest) => {
+                    is_sum(first)
+                        && rest.iter().all(|(operator, node)| {
+                            !matches!(operator, Operator::Multiply | Operator::Divide) && is_sum(node)
+                        })
+                }
+                Node::Rounded(..) | Node::Absolute(_) => false,
+            }
+        }
+        is_sum(&self.root)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
     Number(i64),

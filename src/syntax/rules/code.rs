@@ -1,13 +1,10 @@
-//! Rhai, as tokens.
-
-use std::ops::Deref;
-use std::sync::OnceLock;
+//! Where each function is in a file. Its code is for Rhai to parse.
 
 use pest::iterators::Pair;
 
-use super::{Grammar, Rule};
-use crate::syntax::parsing::{self, presume, span_of};
-use crate::syntax::{Result, Span, Word};
+use super::Rule;
+use crate::syntax::parsing::{presume, span_of};
+use crate::syntax::{Span, Word};
 
 /// Whether Rhai keeps the word for itself, even after a dot.
 pub fn is_reserved_in_scripts(word: &str) -> bool {
@@ -28,54 +25,10 @@ pub struct Function {
     pub name: Word,
     pub parameters: Vec<Word>,
     /// From the opening brace to the closing one.
-    pub body: Body,
+    pub body: Span,
     /// The comment lines just above.
     pub help: String,
     pub span: Span,
-}
-
-/// A function's code, which in a tidy file is split into tokens only when it is looked at.
-#[derive(Debug)]
-pub struct Body {
-    span: Span,
-    code: OnceLock<Code>,
-}
-
-impl Deref for Body {
-    type Target = Code;
-
-    fn deref(&self) -> &Code {
-        self.code.get_or_init(|| {
-            let pairs = parsing::parse::<Grammar, _>(Rule::block, &self.span);
-            Code::new(&self.span, presume(&mut pairs.expect("a tidy file has no mistakes")))
-        })
-    }
-}
-
-#[derive(Debug)]
-pub struct Code {
-    pub span: Span,
-    pub tokens: Vec<Token>,
-    /// Comments, which are kept apart so that neighbouring tokens are neighbours in the list.
-    pub remarks: Vec<Token>,
-}
-
-/// Its positions count from the start of the source.
-#[derive(Clone, Copy, Debug)]
-pub struct Token {
-    pub kind: TokenKind,
-    pub start: u32,
-    pub end: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TokenKind {
-    Identifier,
-    Number,
-    Text,
-    /// One character: `==` is two tokens.
-    Symbol(char),
-    Remark,
 }
 
 impl Function {
@@ -87,55 +40,20 @@ impl Function {
     pub fn parameter_list(&self) -> String {
         self.parameters.iter().map(Word::as_str).collect::<Vec<_>>().join(", ")
     }
-}
 
-impl Code {
-    /// Reads the expression after `expect`, `for` or `until`.
-    pub fn expression(text: &Span) -> Result<Self> {
-        let pair = presume(&mut parsing::parse::<Grammar, _>(Rule::expression, text)?);
-        Ok(Self::new(text, pair))
-    }
-
-    fn new(input: &Span, pair: Pair<'_, Rule>) -> Self {
-        let mut code = Self { span: span_of(input, &pair), tokens: Vec::new(), remarks: Vec::new() };
-        for pair in pair.into_inner().flatten() {
-            let kind = match pair.as_rule() {
-                Rule::identifier => TokenKind::Identifier,
-                Rule::digits => TokenKind::Number,
-                Rule::code_string => TokenKind::Text,
-                Rule::remark => TokenKind::Remark,
-                Rule::block | Rule::wording | Rule::nesting_limit | Rule::EOI => continue,
-                _ => TokenKind::Symbol(pair.as_str().chars().next().unwrap_or_default()),
-            };
-            let span = pair.as_span();
-            let token =
-                Token { kind, start: (input.start + span.start()) as u32, end: (input.start + span.end()) as u32 };
-            (if kind == TokenKind::Remark { &mut code.remarks } else { &mut code.tokens }).push(token);
-        }
-        code
-    }
-
-    pub fn text(&self, index: usize) -> &str {
-        self.tokens.get(index).map_or("", |token| &self.span.source.text[token.start as usize..token.end as usize])
-    }
-
-    pub fn place(&self, index: usize) -> Span {
-        self.span.at(self.tokens[index].start as usize..self.tokens[index].end as usize)
-    }
-
-    pub fn is(&self, index: usize, symbol: char) -> bool {
-        self.tokens.get(index).is_some_and(|token| token.kind == TokenKind::Symbol(symbol))
+    /// The words of its body, which hold the name of every function that it calls.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.body
+            .text()
+            .split(|character: char| !character.is_alphanumeric() && character != '_')
+            .filter(|word| !word.is_empty())
     }
 }
 
 pub(super) fn function(input: &Span, pair: Pair<'_, Rule>) -> Function {
     let span = span_of(input, &pair);
     let mut parts = pair.into_inner();
-    let block = presume(&mut parts.by_ref().rev());
-    let body = Body {
-        span: span_of(input, &block),
-        code: if block.as_rule() == Rule::block { Code::new(input, block).into() } else { OnceLock::new() },
-    };
+    let body = span_of(input, &presume(&mut parts.by_ref().rev()));
     let mut names =
         parts.filter(|pair| pair.as_rule() == Rule::identifier).map(|pair| Word::new(span_of(input, &pair)));
     let name = names.next().expect("the grammar names every function");

@@ -3,11 +3,13 @@
 mod code;
 mod declarations;
 mod file;
+mod straightened;
 mod table;
 mod tree;
 
-pub use code::{Code, Function, TokenKind, is_reserved_in_scripts};
+pub use code::{Function, is_reserved_in_scripts};
 pub use file::{parse_file, parse_tidy_file};
+pub use straightened::Straightened;
 pub use table::{Filter, Piece, Reference, Row, RowKey, Table, TableFlag};
 pub use tree::*;
 

@@ -1,6 +1,6 @@
 //! A script with no dice means what it means to Rhai's own evaluator.
 
-use rhai::{Array, Dynamic, Engine, EvalAltResult, Map, OptimizationLevel, Scope};
+use rhai::{AST, ASTNode, Array, Dynamic, Engine, EvalAltResult, Expr, Map, OptimizationLevel, Scope, Stmt};
 use spellwright::{Interpreter, Report, Value};
 
 use super::cases::{self, Agreed};
@@ -50,7 +50,7 @@ fn write_script(writer: &mut Writer) -> String {
             calls += &format!("{name}({arguments}); ");
         }
     }
-    // A function that is named only in text would be refused as never called.
+    // A name may be in the script only as a part of another, and its function would be refused as never called.
     script + &format!("fn spare(who, args) {{ {calls}#{{}} }}\n")
 }
 
@@ -97,6 +97,33 @@ fn played(table: &mut Interpreter, script: &str) -> Result<Value, String> {
     }
 }
 
+/// Once a closure has captured `list`, Rhai's `push(list, 1)` changes only a copy, and its
+/// `call(f, list)` lets `f` change the original. Ours treat a variable alike whether or not it is captured.
+fn mistreats_a_capture(tree: &AST) -> bool {
+    const CHANGING: &str = "append dedup drain for_each insert pad pop push remove retain reverse set shift sort split truncate \
+        trim replace mixin clear";
+    let (mut captured, mut changed) = (Vec::new(), Vec::new());
+    tree.walk(&mut |path| {
+        match path.last() {
+            Some(ASTNode::Stmt(Stmt::Share(names))) => captured.extend(names.iter().map(|(name, _)| name.name.clone())),
+            Some(ASTNode::Stmt(Stmt::FnCall(call, _)) | ASTNode::Expr(Expr::FnCall(call, _))) => {
+                let count =
+                    if call.name == "call" { 9 } else { CHANGING.split(' ').any(|name| call.name == name).into() };
+                for argument in call.args.iter().take(count) {
+                    changed.extend(if let Expr::Variable(variable, ..) = argument {
+                        Some(variable.1.clone())
+                    } else {
+                        None
+                    });
+                }
+            }
+            _ => {}
+        }
+        true
+    });
+    changed.iter().any(|name| captured.contains(name))
+}
+
 fn judge(engine: &Engine, table: &mut Interpreter, script: &str) -> Result<Agreed, String> {
     let tree = engine.compile(script).map_err(|error| format!("the grammar wrote bad Rhai: {error}"))?;
     let expected = match engine.call_fn(&mut Scope::new(), &tree, "program", ()) {
@@ -114,6 +141,7 @@ fn judge(engine: &Engine, table: &mut Interpreter, script: &str) -> Result<Agree
     match (expected, played(table, script)) {
         (Ok(expected), Ok(found)) if expected == found => Ok(Agreed::OnValue),
         (Err(_), Err(_)) => Ok(Agreed::OnFailure),
+        _ if mistreats_a_capture(&tree) => Ok(Agreed::Skipped),
         (expected, found) => {
             let shown = |result| serde_json::to_string(&result).unwrap();
             Err(format!("Rhai gives\n{}\nand Spellwright gives\n{}", shown(expected), shown(found)))

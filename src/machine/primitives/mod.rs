@@ -1,0 +1,102 @@
+//! The functions and operators that scripts are given.
+//!
+//! Each group gives `None` for values that it does not know. Those are settled and offered again, and
+//! then go to Rhai's library. So a function needs to know of undecided numbers only where it can do
+//! better than deciding them.
+
+mod arithmetic;
+mod cards;
+mod collections;
+pub(super) mod comparison;
+mod dice;
+mod native;
+mod tables;
+mod talk;
+mod text;
+mod world;
+
+use smallvec::SmallVec;
+
+use super::Executor;
+use super::execute::Place;
+use crate::compile::{Builtin, BuiltinCall, Group, Register, Value};
+use crate::syntax::{Problem, Result, listed};
+
+impl<'task> Executor<'task> {
+    pub(super) fn builtin_call(&mut self, place: Place<'task>, call: &BuiltinCall) -> Result<Value> {
+        let name = call.name.read(&[], &place.code.constants).as_text().map_or("", |name| name.as_str());
+        let mut values: SmallVec<Value, 4> =
+            call.arguments[..call.count.into()].iter().map(|&argument| self.read(place, argument)).collect();
+        let receiver = call.arguments[0].register().filter(|_| call.changes).map(|register| register as Register);
+        // With no other holder, a list is changed where it is.
+        receiver.into_iter().for_each(|receiver| self.register(place, receiver).set(Value::Nothing));
+        let is_unheard = self.is_unheard(call.purpose);
+        let result = self.builtin(call.builtin, name, &mut values, is_unheard);
+        receiver.into_iter().for_each(|receiver| self.register(place, receiver).set(std::mem::take(&mut values[0])));
+        result
+    }
+
+    /// The function may change its first value. Where the result `is_unheard`, any of its type will do.
+    pub(super) fn builtin(
+        &mut self,
+        builtin: Builtin,
+        name: &str,
+        values: &mut [Value],
+        is_unheard: bool,
+    ) -> Result<Value> {
+        if let Some(result) = self.own_builtin(builtin, values, is_unheard)? {
+            return Ok(result);
+        }
+        if !values.iter().all(Value::is_settled) {
+            let mut settled = values.iter().map(|value| self.settled(value)).collect::<Result<SmallVec<_, 4>>>()?;
+            let result = self.builtin(builtin, name, &mut settled, is_unheard)?;
+            if crate::compile::changes_receiver(name) {
+                values[0] = settled.swap_remove(0);
+            }
+            return Ok(result);
+        }
+        self.native(name, values)?.ok_or_else(|| {
+            if !crate::compile::Program::is_built_in(name) && name.starts_with(char::is_alphabetic) {
+                return self.program.unknown_function(name, values.len());
+            }
+            let given =
+                if values.is_empty() { "no values".to_owned() } else { listed(values.iter().map(Value::sort), "and") };
+            let problem = Problem::invalid(format!("`{name}` cannot be used with {given}"));
+            if values.contains(&Value::Nothing) {
+                problem.helped("if it may be missing, test it with `!= ()` first")
+            } else {
+                problem
+            }
+        })
+    }
+
+    #[inline]
+    fn own_builtin(&mut self, builtin: Builtin, values: &mut [Value], is_unheard: bool) -> Result<Option<Value>> {
+        match builtin.group() {
+            Group::Arithmetic => self.arithmetic(builtin, values),
+            Group::Comparison => self.comparison(builtin, values),
+            Group::Collections | Group::Callbacks => self.collections(builtin, values, is_unheard),
+            Group::Text => self.text(builtin, values, is_unheard),
+            Group::Dice => self.dice(builtin, values, is_unheard),
+            Group::Cards => self.cards(builtin, values),
+            Group::Tables => self.tables(builtin, values, is_unheard),
+            Group::Sheets => self.world(builtin, values),
+            Group::Talk => self.talk(builtin, values),
+            Group::Rhai => Ok(None),
+        }
+    }
+
+    /// Starts one throw of a primitive.
+    fn throw(&mut self) -> Result<()> {
+        self.note_throw()?;
+        self.spend(10);
+        self.chance.begin_throw()
+    }
+
+    /// Dice that nobody will see need not be thrown, but a refusal still comes too late after them.
+    fn note_throw(&mut self) -> Result<()> {
+        self.call()?;
+        self.machine.effects += u64::from(!std::mem::replace(&mut self.machine.run.has_thrown, true));
+        Ok(())
+    }
+}
