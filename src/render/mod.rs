@@ -1,5 +1,6 @@
 //! Reports and problems as text, JSON and CSV.
 
+mod changes;
 mod csv;
 mod export;
 mod grid;

@@ -7,6 +7,7 @@ mod handouts;
 mod help;
 mod layers;
 mod list;
+mod sheet_pages;
 mod sheets;
 mod show;
 

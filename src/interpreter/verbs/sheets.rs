@@ -1,7 +1,8 @@
-//! Making, choosing, reading and changing characters.
+//! Making, choosing and changing characters.
 
 use std::sync::Arc;
 
+use super::sheet_pages::{PARTY, SHEET, kind_of};
 use super::{Reach, Verb};
 use crate::interpreter::request::Request;
 use crate::interpreter::{Interpreter, Page, Report};
@@ -16,8 +17,8 @@ pub(super) const VERBS: [Verb; 7] = [
     Verb::new("use", "GAME", Reach::Words, use_game, "Choose a game, so that its name can be left out. `use none` chooses none."),
     Verb::new("new", "[GAME] [SHEET] NAME [FIELD=VALUE]…", Reach::Play, new, "Make a character, who then acts. `help new GAME` shows what the game's sheets take.").with_odds(prepare_new),
     Verb::new("as", "NAME", Reach::Words, act_as, "Choose who acts. `as nobody` goes back to the stand-in, and `as NAME` at the end of a command is for that command only."),
-    Verb::new("sheet", "[NAME | scene]", Reach::Game, sheet, "Show a character's sheet, or the scene."),
-    Verb::new("party", "[GAME]", Reach::Game, party, "Show every character."),
+    SHEET,
+    PARTY,
     Verb::new("edit", "[NAME | scene] FIELD=VALUE…", Reach::Play, edit,
         "Change a sheet by hand. `+1hp` and `hp-=2` add and subtract, `gear+=rope` and `gear-=rope` change a list, and `none` empties a field.")
     .with_odds(prepare_edit),
@@ -153,58 +154,6 @@ fn new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     Ok(Report::Played(outcome))
 }
 
-fn kind_of(sheet: &Sheet) -> String {
-    match &sheet.holder {
-        Holder::Character(kind) => format!("{} {kind}", sheet.game),
-        _ => sheet.game.to_string(),
-    }
-}
-
-fn sheet(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
-    let name = covered(request.tokens);
-    let (rules, sheet) = interpreter
-        .sheet_named(request, name.as_ref().map(|name| name.text()))
-        .map_err(|problem| name.iter().fold(problem, Problem::at))?;
-    let (fields, sheet) = (interpreter.fields(&rules, sheet), &interpreter.state.world[sheet]);
-    let mut page = Page::default();
-    page.heading(format!("{}, {}", sheet.name, kind_of(sheet)));
-    let row = |(field, value): &(&Field, Value)| match value {
-        Value::List(items) if matches!(items.first(), Some(Value::Record(_))) => {
-            [field.name.to_string(), items.iter().map(Value::to_string).collect::<Vec<_>>().join("\n")]
-        }
-        _ => [field.name.to_string(), value.to_string()],
-    };
-    page.grid(&[], fields.iter().map(row));
-    page.facts = fields.into_iter().map(|(field, value)| (field.identifier.clone(), value)).collect();
-    page.facts.entry("name".into()).or_insert(Value::Text(sheet.name.shared()));
-    Ok(page.into())
-}
-
-fn party(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
-    request.none_left(request.tokens)?;
-    let (mut rows, mut names) = (Vec::new(), Vec::new());
-    for (index, sheet) in interpreter
-        .state
-        .world
-        .characters()
-        .filter(|(_, sheet)| request.game.as_ref().is_none_or(|game| *game == sheet.game))
-    {
-        let rules = interpreter.rules(&sheet.game).ok();
-        let fields = rules.iter().flat_map(|rules| interpreter.fields(rules, index)).filter(|(field, value)| {
-            !value.is_blank() && !matches!(field.declared.item(), Type::Text | Type::Record(_))
-        });
-        let summary: Vec<String> = fields.map(|(field, value)| format!("{} {value}", field.name)).collect();
-        let mark = if interpreter.state.setup.character.as_ref() == Some(&sheet.name) { " (acting)" } else { "" };
-        rows.push([format!("{}{mark}", sheet.name), kind_of(sheet), summary.join("; ")]);
-        names.push(Value::Text(sheet.name.shared()));
-    }
-    let mut page =
-        Page::saying(if rows.is_empty() { "There are no characters yet. Make one with `new GAME NAME`." } else { "" });
-    page.grid(&[], rows);
-    page.facts.insert("names".into(), Value::List(names));
-    Ok(page.into())
-}
-
 fn prepare_edit(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Action> {
     let name = request.tokens.first().filter(|token| matches!(token.kind, TokenKind::Plain(_))).map(Token::word);
     let found = interpreter.sheet_named(request, name.as_ref().map(|name| name.as_str()));
@@ -271,7 +220,7 @@ impl Interpreter {
     }
 
     /// A character, the scene, or with no name whoever acts.
-    fn sheet_named(&mut self, request: &Request<'_>, name: Option<&str>) -> Result<(Arc<Rulebook>, usize)> {
+    pub(super) fn sheet_named(&mut self, request: &Request<'_>, name: Option<&str>) -> Result<(Arc<Rulebook>, usize)> {
         if let Some(name) = name.filter(|name| !name.eq_ignore_ascii_case("scene")) {
             let sheet = self.state.world.character(name)?;
             return Ok((self.rules(&self.state.world[sheet].game)?, sheet));
@@ -279,15 +228,5 @@ impl Interpreter {
         let rules = self.rules_for(request)?;
         let context = self.context(&rules, request.actor)?;
         Ok((rules, if name.is_some() { context.scene } else { context.actor }))
-    }
-
-    fn fields<'rules>(&self, rules: &'rules Rulebook, sheet: usize) -> Vec<(&'rules Field, Value)> {
-        let world = &self.state.world;
-        world[sheet]
-            .shape(rules)
-            .into_iter()
-            .flat_map(|shape| shape.fields.values())
-            .map(|field| (field, world.value(rules, sheet, field)))
-            .collect()
     }
 }
