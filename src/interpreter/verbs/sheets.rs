@@ -9,7 +9,7 @@ use crate::interpreter::{Interpreter, Page, Report};
 use crate::play::{Action, Edit, bind};
 use crate::rulebook::{Field, Rulebook, Type, Value};
 use crate::state::{Holder, Sheet};
-use crate::syntax::command::{RESERVED_WORDS, Token, TokenKind, covered};
+use crate::syntax::command::{RESERVED_WORDS, Token, TokenKind};
 use crate::syntax::rules::Role;
 use crate::syntax::{Name, Problem, Result};
 
