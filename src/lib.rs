@@ -34,6 +34,8 @@ mod campaign;
 
 mod import;
 
+mod load;
+
 mod interpreter;
 
 mod render;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::Listed;
-use crate::rulebook::storage_problem;
+use crate::rulebook::{is_device_name, storage_problem};
 use crate::syntax::{Name, Problem, Result, printable};
 
 const EXTENSION: &str = "db";
@@ -39,7 +39,9 @@ impl Address {
 
     /// Where a new campaign of this name goes.
     pub(super) fn path(&self) -> PathBuf {
-        self.folder.join(format!("{}.{EXTENSION}", self.name))
+        // An underscore counts for nothing in a name, and keeps Windows from taking the file for a device.
+        let mark = if is_device_name(self.name.as_str()) { "_" } else { "" };
+        self.folder.join(format!("{}{mark}.{EXTENSION}", self.name))
     }
 
     /// The campaign's file, however its name was spelled when it was started.
@@ -59,7 +61,10 @@ impl Address {
             entries => entries.map_err(|error| storage_problem("read", &self.folder, &error))?,
         };
         let paths = entries.flatten().map(|entry| entry.path());
-        let named = |path: PathBuf| Some((Name::new(path.file_stem()?.to_str()?), path));
+        let named = |path: PathBuf| {
+            let stem = path.file_stem()?.to_str()?;
+            Some((Name::new(stem.strip_suffix('_').filter(|name| is_device_name(name)).unwrap_or(stem)), path))
+        };
         Ok(paths.filter(|path| path.extension().is_some_and(|ending| ending == EXTENSION)).filter_map(named).collect())
     }
 

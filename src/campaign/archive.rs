@@ -1,29 +1,31 @@
 //! A whole campaign as one JSON document, for `export` and `restore`.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Component, Path};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::history::Position;
 use super::records::FORMAT;
-use super::{Campaign, Entry, Step, Unsaved};
+use super::{Campaign, Entry, LayerCopies, Step, Unsaved};
 use crate::state::{Holder, Setup, Sheet, State};
 use crate::syntax::{Cause, Problem, Result};
 
 #[derive(Serialize, Deserialize)]
 pub struct Archive {
     spellwright_campaign: usize,
-    setup: Arc<Setup>,
+    pub(super) setup: Arc<Setup>,
+    #[serde(default, skip_serializing_if = "LayerCopies::is_empty")]
+    pub(super) layers: LayerCopies,
     pub sheets: Vec<Arc<Sheet>>,
-    pub journal: Vec<Entry>,
+    pub journal: Vec<Entry<'static>>,
     /// The steps in effect, oldest first.
     #[serde(default)]
-    undo: Vec<Step>,
+    pub(super) undo: Vec<Step>,
     /// The steps that were undone, next first.
     #[serde(default)]
-    redo: Vec<Step>,
+    pub(super) redo: Vec<Step>,
 }
 
 /// The part that every version has.
@@ -60,6 +62,11 @@ impl Archive {
         if let Some(twin) = archive.sheets.iter().find(|sheet| !seen.insert(sheet.identity())) {
             return Err(refused(&format!("it has two sheets called {}", twin.name)).helped("rename or remove one"));
         }
+        let leads_out = |name: &&String| !Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        if let Some(name) = archive.layers.values().flat_map(|copy| copy.files.keys()).find(leads_out) {
+            return Err(foreign(&format!("`{name}` is not the name of a file within a layer's folder")));
+        }
+        archive.layers.values_mut().for_each(|copy| copy.is_detached = true);
         Ok(archive)
     }
 
@@ -95,20 +102,37 @@ impl Campaign {
         };
         let mut sheets: Vec<_> = state.world.sheets().iter().filter(|sheet| sheet.is_saved()).cloned().collect();
         sheets.sort_by_key(|sheet| (sheet.order, sheet.game.clone()));
-        let journal = self.store.journal(usize::MAX)?;
-        Ok(Archive { spellwright_campaign: FORMAT, setup: state.setup, sheets, journal, undo, redo })
+        let mut journal = Vec::new();
+        self.read_journal(|entry| {
+            journal.push(entry);
+            true
+        })?;
+        journal.reverse();
+        let (setup, layers) = (state.saved_setup(), LayerCopies::new());
+        let mut archive = Archive { spellwright_campaign: FORMAT, setup, layers, sheets, journal, undo, redo };
+        let unread: Vec<_> = archive.layer_paths().into_iter().filter(|path| !self.layers.contains_key(path)).collect();
+        self.read_layers(&unread)?;
+        archive.make_portable(&self.layers);
+        Ok(archive)
     }
 
     /// Whether a restore would replace nothing.
     pub fn is_empty(&mut self) -> Result<bool> {
-        Ok(self.head.revision == 0 && self.store.journal(1)?.is_empty())
+        let mut is_empty = self.head.revision == 0;
+        self.read_journal(|_| {
+            is_empty = false;
+            false
+        })?;
+        Ok(is_empty)
     }
 
     /// Makes the campaign that of `archive`. The running line must do nothing else.
     pub fn restore(&mut self, archive: Archive, state: &mut State, clears_journal: bool) {
         state.world.sheets_mut().retain(|sheet| sheet.holder == Holder::StandIn);
         state.world.replace([], &archive.sheets);
-        state.setup = archive.setup.clone();
+        state.set_saved_setup(archive.setup.clone());
+        state.take_saved_seat();
+        self.layers.extend(archive.layers.clone());
         self.line.restored = Some((archive, clears_journal));
     }
 }

@@ -3,8 +3,9 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use rusqlite::backup::Backup;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE as KEEP_LOG;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
@@ -23,14 +24,17 @@ const MIGRATIONS: [&str; FORMAT] = ["
     CREATE TABLE steps (number INTEGER PRIMARY KEY, step TEXT NOT NULL);
     CREATE TABLE journal (number INTEGER PRIMARY KEY, time INTEGER NOT NULL, line TEXT NOT NULL, note TEXT, results TEXT NOT NULL);
     INSERT INTO campaign VALUES (0, 0, 0, '{}');
+", "
+    CREATE TABLE layers (path TEXT PRIMARY KEY, copy TEXT NOT NULL);
+    ALTER TABLE journal ADD COLUMN secret INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE journal ADD COLUMN undoable INTEGER NOT NULL DEFAULT 1;
 "];
 
 /// How long to wait for another terminal to finish saving.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// Folding the write-ahead log into the file waits for the disk, so a short log is left for the next
-/// run, which has to read all of it.
-const LOG_BYTES_LEFT: u64 = 200_000;
+/// How long the end of a run waits for others to stop reading the log.
+const PATIENCE_AT_CLOSE: Duration = Duration::from_secs(5);
 
 const PAGE_BYTES: u64 = 4096;
 
@@ -120,29 +124,59 @@ pub fn create(address: &Address) -> Result<PathBuf, Fault> {
     drop(connection);
     File::options().write(true).open(&draft)?.sync_all()?;
     fs::rename(&draft, &path)?;
+    // Not every system lets a folder be synced, and those that do not have no need.
+    _ = File::open(&address.folder).and_then(|folder| folder.sync_all());
     Ok(path)
 }
 
 pub fn open(path: &Path, waits_for_disk: bool) -> Result<Connection, Fault> {
+    follow_permissions(path);
     let connection = connect(path, path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    connection.execute_batch(if waits_for_disk {
-        "PRAGMA synchronous = FULL"
-    } else {
-        "PRAGMA synchronous = NORMAL"
-    })?;
+    // Reading now would leave files beside it that are read-only too, and stay so.
+    if connection.is_readonly(rusqlite::MAIN_DB)? {
+        return Err(Fault::ReadOnly);
+    }
+    check_is_campaign(&connection)?;
+    // On macOS, only `fullfsync` gets past the drive's own cache.
+    let synchronous = if waits_for_disk { "FULL" } else { "NORMAL" };
+    connection.execute_batch(&format!("PRAGMA synchronous = {synchronous}; PRAGMA fullfsync = ON"))?;
     if version(&connection, FORMAT)? < FORMAT {
         migrate(&connection, &MIGRATIONS)?;
     }
     Ok(connection)
 }
 
-/// For a disk on which SQLite cannot make the files that it keeps beside the campaign.
+/// A log that was made while the campaign was read-only would keep it from ever being saved again.
+fn follow_permissions(path: &Path) {
+    let Some(own) = path.metadata().ok().map(|file| file.permissions()).filter(|own| !own.readonly()) else { return };
+    for path in ["-wal", "-shm"].map(|ending| beside(path, ending)) {
+        if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
+            _ = fs::set_permissions(path, own.clone());
+        }
+    }
+}
+
+/// For a campaign that cannot be written, or beside which SQLite cannot make its files.
 pub fn open_to_read(path: &Path) -> Result<Connection, Fault> {
     let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
-    let option = if log_bytes(path) == 0 { "immutable" } else { "readonly_shm" };
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    let connection = connect(path, Path::new(&format!("file:{escaped}?{option}=1")), flags)?;
-    if version(&connection, FORMAT)? < FORMAT { Err(Fault::ReadOnly) } else { Ok(connection) }
+    let open = |option: &str, first: &str| {
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let connection = connect(path, Path::new(&format!("file:{escaped}?{option}")), flags)?;
+        connection.execute_batch(first)?;
+        check_is_campaign(&connection).map(|()| connection)
+    };
+    // A log whose index is missing can be read only by a connection that keeps the index in memory.
+    let without_locks = if cfg!(windows) { "vfs=win32-none" } else { "vfs=unix-none" };
+    let connection = match log_bytes(path) {
+        0 => open("immutable=1", "")?,
+        _ => open("readonly_shm=1", "").or_else(|_| open(without_locks, "PRAGMA locking_mode = EXCLUSIVE"))?,
+    };
+    if version(&connection, FORMAT)? == FORMAT {
+        return Ok(connection);
+    }
+    let mut copy = Connection::open_in_memory()?;
+    Backup::new(&connection, &mut copy)?.run_to_completion(i32::MAX, Duration::from_millis(1), None)?;
+    migrate(&copy, &MIGRATIONS).map(|()| copy)
 }
 
 fn connect(path: &Path, name: &Path, flags: OpenFlags) -> Result<Connection, Fault> {
@@ -154,8 +188,12 @@ fn connect(path: &Path, name: &Path, flags: OpenFlags) -> Result<Connection, Fau
     let connection = Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.set_db_config(KEEP_LOG, true)?;
     connection.busy_timeout(PATIENCE)?;
+    Ok(connection)
+}
+
+fn check_is_campaign(connection: &Connection) -> Result<(), Fault> {
     let application: i32 = connection.pragma_query_value(None, "application_id", |row| row.get(0))?;
-    if application == APPLICATION_ID { Ok(connection) } else { Err(Fault::Damaged) }
+    if application == APPLICATION_ID { Ok(()) } else { Err(Fault::Damaged) }
 }
 
 /// Fails if the file is of a version after `latest`.
@@ -178,11 +216,19 @@ fn log_bytes(path: &Path) -> u64 {
     beside(path, "-wal").metadata().map_or(0, |metadata| metadata.len())
 }
 
-/// The last to close folds the log into the file, if it is long or `always`.
-pub fn close(connection: Connection, path: &Path, always: bool) {
-    if always || log_bytes(path) > LOG_BYTES_LEFT {
-        _ = connection.set_db_config(KEEP_LOG, false);
+/// Folds the log into the file and waits for the disk, even while another terminal has it open.
+pub fn close(connection: Connection, path: &Path) -> Result<(), Fault> {
+    connection.busy_timeout(PATIENCE_AT_CLOSE)?;
+    let start = Instant::now();
+    // SQLite does not wait for another terminal that is doing the same.
+    while log_bytes(path) > 0 && connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+        if start.elapsed() > PATIENCE_AT_CLOSE {
+            return Err(Fault::Busy);
+        }
+        std::thread::sleep(Duration::from_millis(2));
     }
+    connection.set_db_config(KEEP_LOG, false)?;
+    Ok(())
 }
 
 #[cfg(test)]

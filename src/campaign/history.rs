@@ -1,5 +1,5 @@
 //! Undo and redo. Saved steps are shared by every terminal and outlast the program. What happened
-//! to a stand-in is kept beside them in memory, so that a later run has nothing to trip on.
+//! to a stand-in or to a seat of its own is kept beside them in memory, so that a later run has nothing to trip on.
 
 use super::{Campaign, STEPS_IN_MEMORY, Step};
 use crate::state::State;
@@ -35,11 +35,12 @@ impl Campaign {
     pub(super) fn push_step(&mut self, mut step: Step) {
         let mut position = self.position();
         self.unsaved.branch.get_or_insert(position);
-        let changed = step.changed.split_off_stand_ins();
+        let changed = step.changed.split_off_unsaved();
         let is_shared = !step.changed.is_empty();
         position.saved += i64::from(is_shared);
         if !changed.is_empty() {
-            let step = Step { line: step.line.clone(), changed, concealed: step.concealed.clone() };
+            let step =
+                Step { line: step.line.clone(), changed, concealed: step.concealed.clone(), is_secret: step.is_secret };
             self.unsaved.stand_in_steps.push(StandInStep { step, after: position.saved, is_shared });
             position.stand_in += 1;
         }
@@ -81,6 +82,7 @@ impl Campaign {
         position.stand_in = position.stand_in.saturating_add_signed(stride(own.is_some()).into());
         let whole = saved.into_iter().chain(own.map(|own| own.step.clone())).reduce(|mut saved, own| {
             saved.changed.sheets.extend(own.changed.sheets);
+            saved.changed.own_seat = own.changed.own_seat;
             saved
         });
         let Some(mut step) = whole else { return Ok(None) };
@@ -88,6 +90,10 @@ impl Campaign {
             step.changed = step.changed.reversed();
         }
         step.changed.apply(state);
+        if let Some(setup) = &step.changed.setup {
+            self.read_layers(setup.to.layers.iter().filter(|path| !setup.from.layers.contains(path)))?;
+        }
+        self.line.is_secret |= step.is_secret;
         (self.line.baseline, self.line.travelled_to) = (Some(state.clone()), Some(position));
         Ok(Some(step))
     }

@@ -53,7 +53,8 @@ impl Store for Memory {
         Ok(numbers.filter_map(step).collect())
     }
 
-    fn journal(&mut self, most: usize) -> Result<Vec<Entry>> {
-        Ok(self.journal.range(self.journal.len().saturating_sub(most)..).filter_map(Written::read).collect())
+    fn read_journal(&mut self, visit: &mut dyn FnMut(Entry<'static>) -> bool) -> Result<()> {
+        _ = self.journal.iter().rev().filter_map(Written::read).all(visit);
+        Ok(())
     }
 }

@@ -9,14 +9,16 @@ mod archive;
 #[cfg(feature = "sqlite")]
 mod file;
 mod history;
+mod layers;
 mod memory;
+mod portable;
 mod records;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 mod store;
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 
@@ -24,11 +26,11 @@ use jiff::Timestamp;
 pub use address::Address;
 pub use archive::Archive;
 pub use history::Direction;
-pub use records::{Entry, Step};
+pub use layers::{LayerCopies, LayerCopy, Texts};
+pub use records::{Entry, Recorded, Step};
 pub use store::Listed;
 
-use crate::play::Outcome;
-use crate::state::{Delta, State};
+use crate::state::{Delta, Seat, State};
 use crate::syntax::Result;
 use history::{Position, StandInStep};
 use records::Written;
@@ -43,6 +45,9 @@ pub struct Campaign {
     head: Head,
     stand_in_steps: VecDeque<StandInStep>,
     stand_in_done: usize,
+    layers: LayerCopies,
+    /// Those that the store is known to have.
+    saved_layers: LayerCopies,
     unsaved: Unsaved,
     line: Line,
 }
@@ -69,6 +74,7 @@ struct Line {
     baseline: Option<State>,
     travelled_to: Option<Position>,
     note: Option<String>,
+    is_secret: bool,
     /// With whether the journal makes way for it.
     restored: Option<(Archive, bool)>,
 }
@@ -84,8 +90,8 @@ pub enum Saving {
 
 impl Campaign {
     fn new(store: Box<dyn Store>) -> Self {
-        let (head, unsaved, line) = Default::default();
-        Self { store, head, stand_in_steps: VecDeque::new(), stand_in_done: 0, unsaved, line }
+        let (head, layers, saved_layers, unsaved, line) = Default::default();
+        Self { store, head, stand_in_steps: VecDeque::new(), stand_in_done: 0, layers, saved_layers, unsaved, line }
     }
 
     pub fn in_memory() -> Self {
@@ -103,14 +109,15 @@ impl Campaign {
         self.store.list()
     }
 
-    /// The journal's last entries, oldest first.
-    pub fn journal(&mut self, most: usize) -> Result<Vec<Entry>> {
-        self.store.journal(most)
+    /// Hands over the journal's entries, newest first, for as long as `visit` wants more.
+    pub fn read_journal(&mut self, mut visit: impl FnMut(Entry<'static>) -> bool) -> Result<()> {
+        self.store.read_journal(&mut visit)
     }
 
     /// Brings `state` up to what has been saved, by whichever terminal.
     pub fn catch_up(&mut self, state: &mut State) -> Result<()> {
         if let Some(update) = self.store.changes_since(self.head.revision)? {
+            self.read_layers(&update.setup.layers)?;
             self.head = update.apply(state);
         }
         Ok(())
@@ -136,9 +143,9 @@ impl Campaign {
         state: &State,
         text: &str,
         was_played: bool,
-        outcomes: impl FnOnce() -> Vec<Cow<'report, Outcome>>,
+        outcomes: impl FnOnce() -> Vec<Recorded<'report>>,
     ) {
-        let Line { baseline, travelled_to, note, restored } = std::mem::take(&mut self.line);
+        let Line { baseline, travelled_to, note, is_secret, restored } = std::mem::take(&mut self.line);
         if let Some((archive, clears_journal)) = restored {
             self.unsaved = archive.into_unsaved(clears_journal);
             return;
@@ -149,13 +156,15 @@ impl Campaign {
             return;
         }
         let outcomes = outcomes();
-        self.unsaved.matters |= has_effect || outcomes.iter().any(|outcome| !outcome.dice.is_empty());
+        self.unsaved.matters |= has_effect || outcomes.iter().any(|result| !result.outcome.dice.is_empty());
         self.unsaved.position = travelled_to.or(self.unsaved.position);
-        if !delta.is_empty() {
-            self.push_step(Step::new(text, delta, &outcomes));
+        let is_undoable = !delta.is_empty();
+        if is_undoable {
+            self.push_step(Step::new(text, delta, &outcomes, is_secret));
         }
         let time = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
-        self.unsaved.entries.push(Written::new(time, text.to_owned(), note, outcomes.iter().map(|outcome| &**outcome)));
+        let entry = Entry { time, line: text.to_owned(), note, is_secret, is_undoable, results: outcomes };
+        self.unsaved.entries.push(entry.into());
     }
 
     /// Saves the lines that led from `before` to `after`, all or none.
@@ -163,14 +172,18 @@ impl Campaign {
         let position = self.position();
         let Unsaved { branch, steps, stand_in_steps, entries, clears_journal, matters, .. } =
             std::mem::take(&mut self.unsaved);
-        if entries.is_empty() && !matters {
+        let is_new = |(path, copy): &(&PathBuf, &LayerCopy)| self.saved_layers.get(*path) != Some(copy);
+        let layers: LayerCopies =
+            self.layers.iter().filter(is_new).map(|(path, copy)| (path.clone(), copy.clone())).collect();
+        if entries.is_empty() && layers.is_empty() && !matters {
             self.unlock();
             return Ok(Saving::Done);
         }
         let kept_steps = branch.map_or(self.head.steps, |branch| branch.saved);
         let mut sheets = before.world.differences(&after.world);
         sheets.retain(|_, swap| swap.to.or(swap.from).is_some_and(|sheet| sheet.is_saved()));
-        let setup = (before.setup != after.setup).then_some(&*after.setup);
+        let setup = after.saved_setup();
+        let setup = (before.saved_setup() != setup).then_some(&*setup);
         // Lines that only add to the journal can be saved in any order.
         let is_revision = !(sheets.is_empty() && setup.is_none() && steps.is_empty())
             || (position.saved, kept_steps) != (self.head.done, self.head.steps);
@@ -180,14 +193,44 @@ impl Campaign {
             steps: kept_steps + steps.len() as i64,
         });
         let sheets = sheets.into_iter().map(|(identity, swap)| (identity, swap.to)).collect();
-        match self.store.commit(Commit { head, setup, sheets, kept_steps, steps, clears_journal, entries }) {
-            Ok(Saving::Done) => {}
+        let commit = Commit { head, setup, layers: &layers, sheets, kept_steps, steps, clears_journal, entries };
+        match self.store.commit(commit) {
+            Ok(Saving::Done) => self.saved_layers.extend(layers),
             Err(_) if !matters => {}
-            unsaved => return unsaved,
+            unsaved => {
+                self.layers.clone_from(&self.saved_layers);
+                return unsaved;
+            }
         }
         self.head = head.unwrap_or(self.head);
         self.keep_stand_in_steps(branch, stand_in_steps, position);
         Ok(Saving::Done)
+    }
+
+    /// Makes the state's own seat the saved one, if that is still `expected` or has nobody in it.
+    pub fn save_seat(&mut self, state: &mut State, expected: &Seat) -> Result<()> {
+        loop {
+            self.catch_up(state).inspect_err(|_| self.unlock())?;
+            let seat = state.setup.seat();
+            let is_free = state
+                .saved_seat
+                .as_ref()
+                .is_some_and(|saved| *saved != seat && (saved == expected || saved.character.is_none()));
+            let is_gone = seat.character.as_ref().is_some_and(|name| state.world.named(name.as_str()).is_none());
+            if !is_free || is_gone {
+                self.unlock();
+                return Ok(());
+            }
+            self.unsaved.matters = true;
+            if self.save(state, &State { saved_seat: None, ..state.clone() })? == Saving::Done {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Leaves all of the campaign in one file, and on the disk.
+    pub fn close(&mut self) -> Result<()> {
+        self.store.close()
     }
 
     pub fn unlock(&mut self) {

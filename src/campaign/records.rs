@@ -5,31 +5,60 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use crate::chance::Throw;
 use crate::machine::{Assumption, Said};
 use crate::play::Outcome;
 use crate::rulebook::Fields;
 use crate::state::{Change, Delta};
+use crate::syntax::Name;
 
 /// The version of the file and of an export.
-pub const FORMAT: usize = 1;
+pub const FORMAT: usize = 2;
 
 /// A line in the journal.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
+pub struct Entry<'report> {
     pub time: Timestamp,
     pub line: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// Whether the players' recap leaves it out.
+    #[serde(default, rename = "secret", skip_serializing_if = "std::ops::Not::not")]
+    pub is_secret: bool,
+    /// Whether it made a step. Format 1 did not say, so any of its lines may have.
+    #[serde(default = "yes", rename = "undoable", skip_serializing_if = "Clone::clone")]
+    pub is_undoable: bool,
     #[serde(default)]
-    pub results: Vec<Recorded>,
+    pub results: Vec<Recorded<'report>>,
 }
 
-/// What came of one command.
+fn yes() -> bool {
+    true
+}
+
+/// What came of one command. Format 1 has only the outcome.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Recorded(#[serde(with = "OutcomeFormat")] pub Outcome);
+pub struct Recorded<'report> {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub who: Option<Name>,
+    #[serde(flatten, with = "borrowed_outcome")]
+    pub outcome: Cow<'report, Outcome>,
+}
+
+mod borrowed_outcome {
+    use super::{Cow, Outcome, OutcomeFormat};
+
+    pub fn serialize<S: serde::Serializer>(outcome: &Outcome, serializer: S) -> Result<S::Ok, S::Error> {
+        OutcomeFormat::serialize(outcome, serializer)
+    }
+
+    pub fn deserialize<'any, 'json, D: serde::Deserializer<'json>>(
+        deserializer: D,
+    ) -> Result<Cow<'any, Outcome>, D::Error> {
+        OutcomeFormat::deserialize(deserializer).map(Cow::Owned)
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Outcome")]
@@ -54,6 +83,9 @@ pub struct Step {
     /// The sheet and field of each change that the rules keep from the players.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub concealed: Vec<(String, String)>,
+    /// Whether its line was secret, which makes undoing it secret too.
+    #[serde(default, rename = "secret", skip_serializing_if = "std::ops::Not::not")]
+    pub is_secret: bool,
 }
 
 /// An entry as a store holds it, with its results as JSON.
@@ -61,39 +93,30 @@ pub struct Written {
     pub time: Timestamp,
     pub line: String,
     pub note: Option<String>,
+    pub is_secret: bool,
+    pub is_undoable: bool,
     pub results: String,
 }
 
 impl Written {
-    pub(super) fn new<'outcome>(
-        time: Timestamp,
-        line: String,
-        note: Option<String>,
-        outcomes: impl Iterator<Item = &'outcome Outcome>,
-    ) -> Self {
-        #[derive(Serialize)]
-        struct Borrowed<'outcome>(#[serde(with = "OutcomeFormat")] &'outcome Outcome);
-        let results: SmallVec<_, 2> = outcomes.map(Borrowed).collect();
-        Self { time, line, note, results: serde_json::to_string(&*results).expect("every key is text") }
-    }
-
     /// `None` if the results are damaged.
-    pub(super) fn read(&self) -> Option<Entry> {
-        let results = serde_json::from_str(&self.results).ok()?;
-        Some(Entry { time: self.time, line: self.line.clone(), note: self.note.clone(), results })
+    pub(super) fn read(&self) -> Option<Entry<'static>> {
+        let (line, note, results) = (self.line.clone(), self.note.clone(), serde_json::from_str(&self.results).ok()?);
+        Some(Entry { time: self.time, line, note, is_secret: self.is_secret, is_undoable: self.is_undoable, results })
     }
 }
 
-impl From<Entry> for Written {
-    fn from(Entry { time, line, note, results }: Entry) -> Self {
-        Self::new(time, line, note, results.iter().map(|result| &result.0))
+impl From<Entry<'_>> for Written {
+    fn from(Entry { time, line, note, is_secret, is_undoable, results }: Entry<'_>) -> Self {
+        let results = serde_json::to_string(&results).expect("every key is text");
+        Self { time, line, note, is_secret, is_undoable, results }
     }
 }
 
 impl Step {
-    pub(super) fn new(line: &str, changed: Delta, outcomes: &[Cow<'_, Outcome>]) -> Self {
-        let concealed = outcomes.iter().flat_map(|outcome| &outcome.changes).filter(|change| change.concealed);
+    pub(super) fn new(line: &str, changed: Delta, results: &[Recorded<'_>], is_secret: bool) -> Self {
+        let concealed = results.iter().flat_map(|result| &result.outcome.changes).filter(|change| change.concealed);
         let concealed = concealed.map(|change| (change.who.clone(), change.field.clone())).collect();
-        Self { line: line.to_owned(), changed, concealed }
+        Self { line: line.to_owned(), changed, concealed, is_secret }
     }
 }

@@ -1,7 +1,7 @@
 //! A campaign in an SQLite file. A line reads and writes only the rows that it concerns.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use rusqlite::{Connection, Row, params};
@@ -11,11 +11,12 @@ use serde::de::DeserializeOwned;
 use super::file::{self, Fault};
 use super::records::{FORMAT, Written};
 use super::store::{Commit, Head, Store, Update};
-use super::{Address, Entry, Listed, Saving, Step};
+use super::{Address, Entry, LayerCopy, Listed, Saving, Step};
 use crate::syntax::Result;
 
 /// Journal lines to a statement, since starting one costs more than adding a row.
 const ENTRIES_TOGETHER: usize = 32;
+const ENTRY_COLUMNS: &str = "time, line, note, results, secret, undoable";
 
 pub struct Sqlite {
     address: Address,
@@ -79,9 +80,7 @@ impl Sqlite {
 
 impl Drop for Sqlite {
     fn drop(&mut self) {
-        if let Some(connection) = self.connection.take().filter(|_| self.refused.is_none()) {
-            file::close(connection, &self.path, self.waits_for_disk);
-        }
+        _ = self.close();
     }
 }
 
@@ -118,18 +117,38 @@ impl Store for Sqlite {
         })
     }
 
-    fn journal(&mut self, most: usize) -> Result<Vec<Entry>> {
-        let entry = |row: &Row<'_>| {
-            let time = Timestamp::from_second(row.get(0)?).map_err(|_| Fault::Damaged)?;
-            Written { time, line: row.get(1)?, note: row.get(2)?, results: row.get(3)? }.read().ok_or(Fault::Damaged)
-        };
-        let mut entries: Vec<Entry> = self.read(|connection| {
+    fn read_journal(&mut self, visit: &mut dyn FnMut(Entry<'static>) -> bool) -> Result<()> {
+        self.read(|connection| {
             let mut select =
-                connection.prepare("SELECT time, line, note, results FROM journal ORDER BY number DESC LIMIT ?")?;
-            select.query_and_then([i64::try_from(most).unwrap_or(i64::MAX)], entry)?.collect()
-        })?;
-        entries.reverse();
-        Ok(entries)
+                connection.prepare(&format!("SELECT {ENTRY_COLUMNS} FROM journal ORDER BY number DESC"))?;
+            let mut rows = select.query([])?;
+            while let Some(row) = rows.next()? {
+                let time = Timestamp::from_second(row.get(0)?).map_err(|_| Fault::Damaged)?;
+                let (line, note, results, is_secret, is_undoable) =
+                    (row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?, row.get(5)?);
+                if !visit(Written { time, line, note, is_secret, is_undoable, results }.read().ok_or(Fault::Damaged)?) {
+                    break;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn layer(&mut self, path: &Path) -> Result<Option<LayerCopy>> {
+        self.read(|connection| {
+            let mut select = connection.prepare_cached("SELECT copy FROM layers WHERE path = ?")?;
+            select.query_and_then([path.to_string_lossy()], |row| from_json(row, 0))?.next().transpose()
+        })
+    }
+
+    fn close(&mut self) -> Result<()> {
+        let is_writable = self.refused.is_none() && !std::mem::take(&mut self.is_only_for_reading);
+        let Some(connection) = self.connection.take().filter(|_| is_writable) else { return Ok(()) };
+        file::close(connection, &self.path).map_err(|fault| {
+            fault.explained("finish writing", &self.path).helped(
+                "nothing is lost: the latest lines are in the `-wal` file beside it, so keep the two together until the next run",
+            )
+        })
     }
 
     fn list(&self) -> Result<Vec<Listed>> {
@@ -179,6 +198,10 @@ fn write(connection: &Connection, commit: &Commit<'_>) -> Result<Saving, Fault> 
         }
         write_revision(connection, commit, next)?;
     }
+    for (path, copy) in commit.layers {
+        let path = path.to_str().ok_or(Fault::Unwritable)?;
+        connection.prepare_cached("REPLACE INTO layers VALUES (?, ?)")?.execute([path, &to_json(copy)?])?;
+    }
     if commit.clears_journal {
         connection.execute_batch("DELETE FROM journal")?;
     }
@@ -194,15 +217,17 @@ fn write_entries<const ROWS: usize>(connection: &Connection, chunks: &[[Written;
         return Ok(());
     }
     // A failure rolls the whole transaction back, so no statement needs to be undone by itself.
-    let rows = ["(?, ?, ?, ?)"; ROWS].join(", ");
+    let rows = ["(?, ?, ?, ?, ?, ?)"; ROWS].join(", ");
     let mut insert =
-        connection.prepare_cached(&format!("INSERT OR FAIL INTO journal (time, line, note, results) VALUES {rows}"))?;
+        connection.prepare_cached(&format!("INSERT OR FAIL INTO journal ({ENTRY_COLUMNS}) VALUES {rows}"))?;
     for chunk in chunks {
-        for (first, entry) in (1..).step_by(4).zip(chunk) {
+        for (first, entry) in (1..).step_by(6).zip(chunk) {
             insert.raw_bind_parameter(first, entry.time.as_second())?;
             insert.raw_bind_parameter(first + 1, &entry.line)?;
             insert.raw_bind_parameter(first + 2, &entry.note)?;
             insert.raw_bind_parameter(first + 3, &entry.results)?;
+            insert.raw_bind_parameter(first + 4, entry.is_secret)?;
+            insert.raw_bind_parameter(first + 5, entry.is_undoable)?;
         }
         insert.raw_execute()?;
     }

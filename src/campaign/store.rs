@@ -1,12 +1,13 @@
 //! What a campaign needs of the place that it is kept in.
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
 use super::records::Written;
-use super::{Entry, Saving, Step};
+use super::{Entry, LayerCopies, LayerCopy, Saving, Step};
 use crate::state::{Identity, Setup, Sheet, State};
 use crate::syntax::{Name, Result};
 
@@ -23,8 +24,17 @@ pub trait Store {
     /// Those of the steps that are still kept, which are numbered from 1.
     fn steps(&mut self, numbers: RangeInclusive<i64>) -> Result<Vec<Step>>;
 
-    /// The last entries, oldest first.
-    fn journal(&mut self, most: usize) -> Result<Vec<Entry>>;
+    /// Hands over entries, newest first, for as long as `visit` wants more.
+    fn read_journal(&mut self, visit: &mut dyn FnMut(Entry<'static>) -> bool) -> Result<()>;
+
+    /// The copy of a layer, for a store that outlasts the program.
+    fn layer(&mut self, _path: &Path) -> Result<Option<LayerCopy>> {
+        Ok(None)
+    }
+
+    fn close(&mut self) -> Result<()> {
+        Ok(())
+    }
 
     fn list(&self) -> Result<Vec<Listed>> {
         Ok(Vec::new())
@@ -50,9 +60,11 @@ pub struct Update {
 
 #[cfg_attr(not(feature = "sqlite"), expect(dead_code, reason = "only a file needs a copy of the state"))]
 pub struct Commit<'state> {
-    /// `None` where only the journal grows.
+    /// `None` where only the journal and the copies of layers change.
     pub head: Option<Head>,
     pub setup: Option<&'state Setup>,
+    /// Those that are new or have changed.
+    pub layers: &'state LayerCopies,
     /// `None` removes the sheet.
     pub sheets: Vec<(Identity<'state>, Option<&'state Sheet>)>,
     /// How many of the earlier steps stay; `steps` follow them.
@@ -73,7 +85,7 @@ pub struct Listed {
 impl Update {
     pub fn apply(self, state: &mut State) -> Head {
         state.world.replace(self.gone.iter().map(|(holder, key)| (holder.as_str(), key.as_str())), &self.sheets);
-        state.setup = Arc::new(self.setup);
+        state.set_saved_setup(Arc::new(self.setup));
         self.head
     }
 }

@@ -114,7 +114,7 @@ impl Arguments {
 /// dice and expressions, which were quoted only to get them past the shell.
 fn line_of(words: &[String]) -> String {
     let quoted = |text: &str| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
-    let (mut expects_verb, mut is_raw) = (true, false);
+    let (mut expects_verb, mut is_raw, mut is_path) = (true, false, false);
     let mut line = Vec::new();
     for word in words {
         let lower = word.to_lowercase();
@@ -124,12 +124,16 @@ fn line_of(words: &[String]) -> String {
         let is_text = !expects_verb && !is_raw && (word.is_empty() || word.contains(char::is_whitespace));
         line.push(match word.split_once('=').filter(|(name, value)| !name.contains(' ') && !value.starts_with('"')) {
             _ if !is_text || word.starts_with('"') && word.ends_with('"') => word.clone(),
+            // A backslash in a path is itself, and nothing ends curly quotes but another quotation mark.
+            _ if is_path && word.ends_with('\\') => format!("“{word}”"),
+            _ if is_path => format!("\"{word}\""),
             Some((name, value)) => format!("{name}={}", value.split(',').map(quoted).collect::<Vec<_>>().join(",")),
             None => quoted(word),
         });
         let leads_in = ["odds", "compare", "simulate"].contains(&lower.as_str())
             || lower.bytes().all(|byte| byte.is_ascii_digit());
         let ends_command = !is_text && word.ends_with(';');
+        is_path = !ends_command && (is_path || lower == "-o" || expects_verb && Interpreter::takes_path(word));
         (expects_verb, is_raw) = (expects_verb && leads_in || ends_command, is_raw && !ends_command && lower != "as");
     }
     line.join(" ")

@@ -41,18 +41,17 @@ fn run(arguments: &Arguments) -> bool {
             return false;
         }
     };
-    if is_interactive {
+    let succeeded = if is_interactive {
         output.notices(&mut interpreter);
         prompt::run(&mut interpreter, &mut output, &progress)
     } else if arguments.words.is_empty() {
         run_pipe(&mut interpreter, &mut output) & output.finish()
     } else {
-        let succeeded = output.run(&mut interpreter, &arguments.line());
-        // Closing the campaign may wait for the disk, and the result need not.
-        let is_written = output.finish();
-        interpreter.exit();
-        is_written && succeeded
-    }
+        output.run(&mut interpreter, &arguments.line()) & output.finish()
+    };
+    // Closing the campaign waits for the disk, so the result has gone out first.
+    interpreter.exit().unwrap_or_else(|problem| output.warn(&problem));
+    succeeded
 }
 
 fn start(arguments: &Arguments, progress: &Arc<Progress>, is_interactive: bool) -> Result<Interpreter, Problem> {
@@ -64,7 +63,7 @@ fn start(arguments: &Arguments, progress: &Arc<Progress>, is_interactive: bool) 
     if let Some(seed) = arguments.seed {
         builder = builder.seed(seed);
     }
-    let mut interpreter = (if is_interactive { builder.player(prompt::player()) } else { builder }).build();
+    let mut interpreter = (if is_interactive { builder.player(prompt::player()).own_seat() } else { builder }).build();
     interpreter.load_all(&arguments.with)?;
     if is_interactive {
         interpreter.open()?;

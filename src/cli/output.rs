@@ -92,9 +92,11 @@ impl Output {
     }
 
     pub fn notices(&mut self, interpreter: &mut Interpreter) {
-        for notice in interpreter.take_notices() {
-            self.complain(&notice.to_warning(layout(&std::io::stderr())));
-        }
+        interpreter.take_notices().iter().for_each(|notice| self.warn(notice));
+    }
+
+    pub fn warn(&mut self, problem: &Problem) {
+        self.complain(&problem.to_warning(layout(&std::io::stderr())));
     }
 
     fn text_of(&self, reports: &[Report]) -> String {

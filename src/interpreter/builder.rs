@@ -7,6 +7,7 @@ use crate::chance::Random;
 use crate::chance::exact::Watcher;
 use crate::machine::{Machine, Player};
 use crate::rulebook::{Files, NoFiles};
+use crate::state::State;
 
 /// Sets up an [`Interpreter`].
 #[derive(Default)]
@@ -14,6 +15,7 @@ use crate::rulebook::{Files, NoFiles};
 pub struct Builder {
     seed: Option<u64>,
     threads: Option<usize>,
+    has_own_seat: bool,
     files: Option<Rc<dyn Files>>,
     player: Option<Rc<dyn Player>>,
     watcher: Option<Arc<dyn Watcher>>,
@@ -42,6 +44,12 @@ impl Builder {
         Self { player: Some(player), ..self }
     }
 
+    /// Keeps the game in use and who acts apart from those that the campaign saves, as an open prompt
+    /// does, so that no other terminal changes them. They start as the saved ones.
+    pub fn own_seat(self) -> Self {
+        Self { has_own_seat: true, ..self }
+    }
+
     /// Who hears how long work is going, and may cancel it.
     pub fn watcher(self, watcher: Arc<dyn Watcher>) -> Self {
         Self { watcher: Some(watcher), ..self }
@@ -64,10 +72,11 @@ impl Builder {
         #[cfg(feature = "sqlite")]
         let campaign = self.campaign.map_or(campaign, |address| Campaign::on_disk(address, self.player.is_some()));
         Interpreter {
-            state: Default::default(),
+            state: State::new(self.has_own_seat),
+            opened_at: None,
             campaign,
-            fit: Default::default(),
-            shelf: Rc::default(),
+            misfits: Default::default(),
+            shelf: Arc::default(),
             preview: Default::default(),
             machine: Machine::default(),
             random,

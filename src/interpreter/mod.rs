@@ -4,13 +4,13 @@ mod aliases;
 mod assist;
 mod builder;
 mod export;
-mod fit;
+mod misfits;
+mod opening;
 mod prepare;
 mod query;
 mod replay;
 mod report;
 mod request;
-mod shelf;
 mod testing;
 mod transaction;
 mod verbs;
@@ -28,21 +28,23 @@ pub use report::{Block, Case, Odds, Page, Report};
 use crate::campaign::Campaign;
 use crate::chance::Random;
 use crate::chance::exact::Watcher;
+use crate::load::{LoadedRules, Package, loose_tables};
 use crate::machine::{Machine, Player};
 use crate::rulebook::{Files, Rulebook, read_text};
-use crate::state::State;
+use crate::state::{Seat, State};
 use crate::syntax::command::{Statement, covered, parse_line};
 use crate::syntax::{Name, Problem, Result, Source, Span};
-use fit::Fit;
+use misfits::Misfits;
 use request::Request;
-use shelf::Shelf;
 
 /// The rules, the sheets and the dice of one table.
 pub struct Interpreter {
     state: State,
     campaign: Campaign,
-    fit: Fit,
-    shelf: Rc<Shelf>,
+    /// The saved seat when the campaign was first read.
+    opened_at: Option<Seat>,
+    misfits: Misfits,
+    shelf: Arc<LoadedRules>,
     preview: Preview,
     random: Random,
     machine: Machine,
@@ -101,12 +103,18 @@ impl Interpreter {
 
     /// Loads several in order, all or none, and checks the rules only once.
     pub fn load_all(&mut self, paths: &[impl AsRef<Path>]) -> Result<()> {
-        let packs =
-            paths.iter().map(|path| shelf::read_pack(&*self.files, path.as_ref())).collect::<Result<Vec<_>>>()?;
-        if !packs.is_empty() {
-            self.catch_up()?;
-            self.notices.extend(packs.iter().flat_map(|pack| &pack.notes).map(Problem::invalid));
-            self.shelf = self.shelf.with(packs, false)?;
+        let packages =
+            paths.iter().map(|path| Package::read(&*self.files, path.as_ref())).collect::<Result<Vec<_>>>()?;
+        if !packages.is_empty() {
+            let before = self.shelf.clone();
+            // A saved layer that has changed is checked as the campaign is read, and may need one of these.
+            for package in &packages {
+                self.shelf = self.shelf.with_unchecked(Arc::new(package.clone()), false);
+            }
+            let layers = packages.iter().flat_map(|package| &package.layers);
+            let checked = self.catch_up().and_then(|()| Problem::gather(self.shelf.problems_with(layers)));
+            checked.inspect_err(|_| self.shelf = before)?;
+            self.notices.extend(packages.iter().flat_map(|package| &package.notes).map(Problem::invalid));
         }
         Ok(())
     }
@@ -114,27 +122,20 @@ impl Interpreter {
     /// The built-in verbs and the bundled games.
     #[cfg(feature = "cli")]
     pub(crate) fn first_words() -> impl Iterator<Item = &'static str> {
-        verbs::all().map(|verb| verb.name).chain(crate::rulebook::bundled_games())
+        verbs::all().map(|verb| verb.name).chain(crate::load::bundled_games())
     }
 
-    /// Closes the campaign, and leaves the memory to the end of the process, which is quicker.
+    /// Whether `verb` is a built-in one that is followed by a path.
     #[cfg(feature = "cli")]
-    pub(crate) fn exit(self) {
-        std::mem::forget((self.machine, self.shelf));
+    pub(crate) fn takes_path(verb: &str) -> bool {
+        ["load", "unload", "check", "init", "eject", "import", "restore", "run"]
+            .iter()
+            .any(|own| verb.eq_ignore_ascii_case(own))
     }
 
     /// Loads rules that are not in a file. Loading the same `name` again replaces them.
     pub fn load_text(&mut self, name: &str, rules: &str) -> Result<()> {
-        self.shelf = self.shelf.with([shelf::pack_of_text(name, rules)?], false)?;
-        Ok(())
-    }
-
-    /// Reads the campaign now, rather than at the first line, and leaves a notice of whatever no
-    /// longer fits the rules of the game in use.
-    pub fn open(&mut self) -> Result<()> {
-        self.catch_up()?;
-        self.state.setup.game.iter().for_each(|game| self.fit.watch(game));
-        self.notice_misfits();
+        self.shelf = self.shelf.with([Package::from_text(name, rules)?], false)?;
         Ok(())
     }
 
@@ -152,7 +153,7 @@ impl Interpreter {
 
     /// Brings the loaded rules up to date with their files and with the state.
     fn refresh(&mut self) {
-        self.shelf = self.shelf.refreshed(&self.state.setup, &*self.files, &mut self.notices);
+        self.shelf = self.shelf.refreshed(&self.state.setup, self.campaign.layers(), &*self.files, &mut self.notices);
     }
 
     fn run_statements(&mut self, mut statements: &[Statement]) -> Result<Vec<Report>> {
@@ -166,7 +167,7 @@ impl Interpreter {
     }
 
     fn rules(&self, game: &Name) -> Result<Arc<Rulebook>> {
-        self.fit.watch(game);
+        self.misfits.watch(game);
         self.shelf.rules(game)
     }
 
@@ -186,7 +187,7 @@ impl Interpreter {
             None => {
                 let in_use = &self.state.setup.game;
                 let others = self.shelf.games().into_iter().filter(|game| Some(game) != in_use.as_ref());
-                [shelf::loose_tables()].into_iter().chain(in_use.clone()).chain(others).collect()
+                [loose_tables()].into_iter().chain(in_use.clone()).chain(others).collect()
             }
         };
         games.into_iter().map(|game| self.rules(&game))

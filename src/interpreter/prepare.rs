@@ -33,14 +33,16 @@ impl Interpreter {
     pub(super) fn context(&mut self, rules: &Rulebook, actor: Option<usize>) -> Result<Context> {
         let program = self.shelf.program(&rules.game)?;
         let world = &mut self.state.world;
-        let active = self
-            .state
-            .setup
-            .character
-            .as_ref()
-            .and_then(|name| world.named(name.as_str()))
-            .filter(|&sheet| world[sheet].game == rules.game);
-        let actor = actor.or(active).unwrap_or_else(|| world.fixture(&rules.game, Holder::StandIn));
+        let setup = &self.state.setup;
+        let seated = setup.character.as_ref().filter(|_| actor.is_none() && setup.game.as_ref() == Some(&rules.game));
+        let gone = |name| {
+            Problem::invalid(format!("{name} was acting here, and has since been renamed or removed"))
+                .helped("`party` shows who there is, and `as NAME` or `as nobody` chooses")
+        };
+        let seated = seated.map(|name| {
+            world.named(name.as_str()).filter(|&sheet| world[sheet].game == rules.game).ok_or_else(|| gone(name))
+        });
+        let actor = actor.or(seated.transpose()?).unwrap_or_else(|| world.fixture(&rules.game, Holder::StandIn));
         let scene = world.fixture(&rules.game, Holder::Scene);
         Ok(Context { program, actor, scene, sheets: world.sheets().len() })
     }
@@ -103,8 +105,10 @@ impl Interpreter {
                 player.faces(throw).ok_or_else(|| crate::syntax::Cause::Cancelled.into())
             }));
         }
+        let before = self.state.world.clone();
         let (outcome, name, random) =
             action.play(&mut self.machine, self.player.as_deref(), &mut self.state.world, thrower)?;
+        self.check_changes_start_from_saved(&before, &outcome.changes)?;
         self.random = random;
         Ok((outcome, name))
     }

@@ -1,15 +1,15 @@
 //! Reads `odds`, `simulate` and `compare`: the commands, the closing clauses and the sweeps.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc as Rc;
 
 use super::request::Request;
-use super::shelf::{SET_LAYER, Shelf, Slot, loose_tables};
 use super::{Case, Export, Interpreter, Odds, Report};
 use crate::compile::{Context, Expression};
+use crate::load::{Loaded as Slot, LoadedRules as Shelf, Package as Pack, SET_LAYER, loose_tables};
 use crate::odds::{Answer, Effort, Query, Repeat};
 use crate::play::Action;
-use crate::rulebook::{Pack, Purpose, Value};
+use crate::rulebook::{Purpose, Value};
 use crate::syntax::command::{Statement, Token, TokenKind, covered, parse_line, split_expressions};
 use crate::syntax::{Limit, Name, Problem, Result, Span, parse_integer};
 
@@ -269,17 +269,17 @@ impl Interpreter {
             Name::new(&std::path::Path::new(name.text()).file_stem().unwrap_or_default().to_string_lossy())
         });
         let keep = |slot: &Slot| {
-            let mut layers = slot.pack.layers.clone();
+            let mut layers = slot.package.layers.clone();
             layers.retain(|layer| match (&layer.purpose, &named) {
                 (Purpose::Game(_), _) => true,
-                (_, Some(named)) => layer.name != *named && slot.pack.name != *named,
+                (_, Some(named)) => layer.name != *named && slot.package.name != *named,
                 (purpose, None) => matches!(purpose, Purpose::Tables),
             });
-            Slot { pack: Pack { layers, ..(*slot.pack).clone() }.into(), ..*slot }
+            Slot { package: Pack { layers, ..(*slot.package).clone() }.into(), ..*slot }
         };
         let keeps_settings = named.as_ref().is_some_and(|named| !named.matches(SET_LAYER));
         let other = Shelf::new(
-            self.shelf.slots.iter().map(keep).collect(),
+            self.shelf.packages.iter().map(keep).collect(),
             if keeps_settings { self.shelf.settings.clone() } else { Default::default() },
         );
         match &asked.without {

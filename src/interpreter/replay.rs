@@ -12,6 +12,7 @@ use crate::syntax::{Problem, Result};
 pub(super) struct Replay {
     player: Rc<dyn Player>,
     exchanges: RefCell<Vec<(Shown, Answer)>>,
+    has_asked: Cell<bool>,
     /// How many of the exchanges this try has been through.
     replayed: Cell<usize>,
     may_ask: Cell<bool>,
@@ -32,8 +33,8 @@ enum Answer {
 
 impl Replay {
     pub fn new(player: Rc<dyn Player>) -> Self {
-        let (exchanges, replayed, may_ask, has_new_question) = Default::default();
-        Self { player, exchanges, replayed, may_ask, has_new_question }
+        let (exchanges, has_asked, replayed, may_ask, has_new_question) = Default::default();
+        Self { player, exchanges, has_asked, replayed, may_ask, has_new_question }
     }
 
     /// Starts another try at the line.
@@ -46,6 +47,10 @@ impl Replay {
     /// Whether the try stopped at a question that it was not allowed to ask.
     pub fn has_new_question(&self) -> bool {
         self.has_new_question.get()
+    }
+
+    pub fn has_shown_anything(&self) -> bool {
+        self.has_asked.get()
     }
 
     /// A try stands only if it showed the player all the same dice and questions.
@@ -64,6 +69,7 @@ impl Replay {
         let answer = match exchanges.get(self.replayed.get()) {
             Some((earlier, answer)) => (*earlier == shown).then(|| answer.clone())?,
             None if self.may_ask.get() => {
+                self.has_asked.set(true);
                 let answer = ask()?;
                 exchanges.push((shown, answer.clone()));
                 answer

@@ -1,11 +1,10 @@
 //! Runs the `test` blocks of a rules file.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::query::Asked;
-use super::shelf::Shelf;
 use super::{Block, Interpreter, Report};
+use crate::load::LoadedRules;
 
 use crate::compile::Expression;
 use crate::odds::evaluate;
@@ -25,8 +24,9 @@ struct Played {
 
 impl Interpreter {
     /// An empty table with these rules, fixed dice, no files and nobody to ask.
-    pub(super) fn scratch(&self, shelf: &Rc<Shelf>, game: Option<&Name>) -> Self {
-        let state = State { setup: Arc::new(Setup { game: game.cloned(), ..Setup::default() }), ..State::default() };
+    pub(super) fn scratch(&self, shelf: &Arc<LoadedRules>, game: Option<&Name>) -> Self {
+        let setup = Setup { game: game.cloned(), settings: shelf.settings.clone(), ..Setup::default() };
+        let state = State { setup: Arc::new(setup), ..State::default() };
         let mut scratch = Self::builder().seed(0).files(NoFiles).build();
         (scratch.state, scratch.shelf) = (state, shelf.clone());
         (scratch.threads, scratch.watcher, scratch.is_testing) = (self.threads, self.watcher.clone(), true);

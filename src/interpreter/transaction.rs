@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::replay::Replay;
-use super::shelf::Shelf;
 use super::{Block, Interpreter, Report, verbs};
-use crate::campaign::Saving;
+use crate::campaign::{Recorded, Saving};
 use crate::chance::Random;
+use crate::load::LoadedRules;
 use crate::play::Outcome;
 use crate::state::State;
 use crate::syntax::command::{Statement, parse_line};
@@ -25,7 +26,7 @@ const BATCHED_VERBS: [&str; 5] = ["roll", "table", "new", "edit", "note"];
 #[derive(Clone)]
 struct Snapshot {
     state: State,
-    shelf: Rc<Shelf>,
+    shelf: Arc<LoadedRules>,
     random: Random,
 }
 
@@ -83,6 +84,9 @@ impl Interpreter {
     /// Takes in what other terminals have saved, and any change to the files of the rules.
     pub(super) fn catch_up(&mut self) -> Result<()> {
         self.campaign.catch_up(&mut self.state)?;
+        if self.opened_at.is_none() {
+            self.opened_at = Some(self.state.take_saved_seat());
+        }
         self.refresh();
         Ok(())
     }
@@ -112,6 +116,10 @@ impl Interpreter {
             }
         };
         self.player = Some(player);
+        // A failed line puts its dice back, but those that the player has seen must never come again.
+        if result.is_err() && replay.has_shown_anything() {
+            self.random = self.random.stream(u64::MAX);
+        }
         result
     }
 
@@ -121,6 +129,7 @@ impl Interpreter {
         let results = loop {
             let (before, notices) = (self.snapshot(), self.notices.len());
             let results = run(self);
+            self.keep_layers();
             let saving = self.campaign.save(&before.state, &self.state);
             if matches!(saving, Ok(Saving::Done)) {
                 break results;
@@ -134,6 +143,12 @@ impl Interpreter {
         };
         self.notice_misfits();
         results
+    }
+
+    pub(super) fn keep_layers(&mut self) {
+        for package in self.shelf.saved().filter(|package| !package.layers.is_empty()) {
+            self.campaign.keep_layer(&package.path, &package.texts);
+        }
     }
 
     /// Runs one line and leaves it to be saved, or else changes nothing.
@@ -156,7 +171,8 @@ impl Interpreter {
         match &result {
             Ok(reports) => {
                 let was_played = reports.iter().any(|report| matches!(report, Report::Played(_)));
-                let outcomes = || reports.iter().filter_map(for_journal).collect();
+                let outcomes =
+                    || reports.iter().filter_map(for_journal).map(|outcome| Recorded { who: None, outcome }).collect();
                 self.campaign.end_line(&self.state, whole(first, rest).text(), was_played, outcomes);
             }
             Err(_) => self.go_back(before),

@@ -2,6 +2,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use atomic_write_file::AtomicWriteFile;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use crate::syntax::{Cause, Limit, Problem, Result};
@@ -28,7 +29,7 @@ pub trait Files {
         None
     }
 
-    /// Writes a file, making its folder. An existing file is an error unless `replace` is set.
+    /// Writes a file whole or not at all, making its folder. An existing file is an error unless `replace` is set.
     fn write(&self, _path: &Path, _contents: &[u8], _replace: bool) -> io::Result<()> {
         Err(no_files())
     }
@@ -74,15 +75,28 @@ impl Files for Disk {
     }
 
     fn write(&self, path: &Path, contents: &[u8], replace: bool) -> io::Result<()> {
-        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        std::fs::File::options()
-            .write(true)
-            .create(true)
-            .truncate(true)
-            .create_new(!replace)
-            .open(path)?
-            .write_all(contents)
+        if cfg!(windows) && path.file_name().is_some_and(|name| is_device_name(&name.to_string_lossy())) {
+            return Err(io::Error::other("Windows keeps that name for a device"));
+        }
+        // A link is followed, where replacing it would leave its target as it was.
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        match path.symlink_metadata() {
+            Ok(_) if !replace => return Err(io::ErrorKind::AlreadyExists.into()),
+            Ok(old) if !old.is_file() => return Err(io::Error::other("it is not an ordinary file")),
+            Ok(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+            _ => path.parent().map_or(Ok(()), std::fs::create_dir_all)?,
+        }
+        let mut file = AtomicWriteFile::open(path)?;
+        file.write_all(contents)?;
+        file.commit()
     }
+}
+
+/// Whether Windows takes a file of this name, with any extension, for a device.
+pub fn is_device_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
+    let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT")).and_then(|number| number.parse::<char>().ok());
+    ["CON", "PRN", "AUX", "NUL"].contains(&&*stem) || matches!(port, Some('0'..='9' | '¹' | '²' | '³'))
 }
 
 /// `doing` is a verb such as `read`.

@@ -3,8 +3,8 @@
 mod checker;
 mod files;
 mod filter;
+mod layer;
 mod merge;
-mod pack;
 mod resolve;
 mod rolling;
 mod table;
@@ -15,9 +15,11 @@ mod value;
 use std::sync::Arc;
 
 pub use checker::Checker;
+#[cfg(feature = "sqlite")]
+pub use files::is_device_name;
 pub use files::{Disk, Files, NoFiles, Stamp, read_text, storage_problem};
 pub use filter::capitalize;
-pub use pack::{Layer, Pack, Purpose, bundled_files, bundled_games};
+pub use layer::{Layer, Purpose};
 pub use rolling::{Draw, TableRoll, flipped};
 pub use table::Table;
 pub use types::{Field, Type};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Holder, Identity, Setup, Sheet, State, World};
+use super::{Holder, Identity, Seat, Setup, Sheet, State, World};
+use crate::syntax::Name;
 
 /// Something before and after.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,6 +23,9 @@ pub struct Delta {
     pub sheets: Vec<Swap<Option<Sheet>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setup: Option<Swap<Arc<Setup>>>,
+    /// A seat other than the saved one.
+    #[serde(skip)]
+    pub own_seat: Option<Swap<Seat>>,
 }
 
 impl<T> Swap<T> {
@@ -68,27 +72,34 @@ impl Delta {
         };
         let sheets = (before.world.differences(&after.world).into_values())
             .map(|Swap { from, to }| Swap { from: apart_from(from, to), to: apart_from(to, from) });
-        let is_same_setup = Arc::ptr_eq(&before.setup, &after.setup) || before.setup == after.setup;
+        let setup = Swap { from: before.saved_setup(), to: after.saved_setup() };
+        let own_seat = after.saved_seat.as_ref().map(|_| Swap { from: before.setup.seat(), to: after.setup.seat() });
         Self {
             sheets: sheets.collect(),
-            setup: (!is_same_setup).then(|| Swap { from: before.setup.clone(), to: after.setup.clone() }),
+            setup: (!Arc::ptr_eq(&setup.from, &setup.to) && setup.from != setup.to).then_some(setup),
+            own_seat: own_seat.filter(|seat| seat.from != seat.to),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.sheets.is_empty() && self.setup.is_none()
+        self.sheets.is_empty() && self.setup.is_none() && self.own_seat.is_none()
     }
 
     pub fn reversed(self) -> Self {
-        Self { sheets: self.sheets.into_iter().map(Swap::reversed).collect(), setup: self.setup.map(Swap::reversed) }
+        Self {
+            sheets: self.sheets.into_iter().map(Swap::reversed).collect(),
+            setup: self.setup.map(Swap::reversed),
+            own_seat: self.own_seat.map(Swap::reversed),
+        }
     }
 
-    /// Takes out what happened to stand-ins, which is never saved.
-    pub fn split_off_stand_ins(&mut self) -> Self {
+    /// Takes out what happened to stand-ins and to a seat of one's own, which is never saved.
+    pub fn split_off_unsaved(&mut self) -> Self {
         let is_stand_in = |sheet: &Sheet| sheet.holder == Holder::StandIn;
         Self {
             sheets: self.sheets.extract_if(.., |swap| swap.either().is_some_and(is_stand_in)).collect(),
             setup: None,
+            own_seat: self.own_seat.take(),
         }
     }
 
@@ -106,7 +117,28 @@ impl Delta {
         let sheets: Vec<_> = self.sheets.iter().filter_map(completed).collect();
         state.world.replace(self.sheets.iter().filter_map(|swap| Some(swap.from.as_ref()?.identity())), &sheets);
         if let Some(setup) = &self.setup {
-            state.setup = setup.to.clone();
+            state.set_saved_setup(setup.to.clone());
         }
+        if let Some(seat) = &self.own_seat {
+            state.sit(seat.to.clone());
+        }
+        // The step may have been made at another seat, and have taken this one's character away.
+        let renamed = self.renamed();
+        let world = state.world.clone();
+        state.change_seats(|seat| {
+            if let Some(gone) = seat.character.take_if(|name| world.named(name.as_str()).is_none()) {
+                seat.character = renamed.iter().find(|names| *names.from == gone).map(|names| names.to.clone());
+            }
+        });
+    }
+
+    /// A character who goes while another comes in the same place has only changed names.
+    pub fn renamed(&self) -> Vec<Swap<&Name>> {
+        let gone = self.sheets.iter().filter_map(|swap| swap.from.as_ref().filter(|_| swap.to.is_none()));
+        let come = || self.sheets.iter().filter_map(|swap| swap.to.as_ref().filter(|_| swap.from.is_none()));
+        let is_same =
+            |from: &Sheet, to: &Sheet| from.order == to.order && from.holder == to.holder && from.game == to.game;
+        gone.filter_map(|from| Some(Swap { from: &from.name, to: &come().find(|to| is_same(from, to))?.name }))
+            .collect()
     }
 }

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::World;
-use crate::rulebook::{Checker, Field, Rulebook, Type, Value};
+use crate::rulebook::{Checker, Field, Rulebook, Value};
 use crate::syntax::{Name, Problem, Result};
 
 /// A world with the writes of a command that has not taken effect yet.
@@ -43,25 +43,6 @@ impl World {
         saved
             .and_then(|saved| self.checking(rules, |checker| checker.salvage(&field.declared, saved)))
             .unwrap_or_else(|| field.blank())
-    }
-
-    /// What to save for `value`: a list keeps the items, and parts of items, that the rules hide.
-    fn to_save(&self, rules: &Rulebook, sheet: usize, field: &Field, value: Value) -> Value {
-        let (Type::List(item), Some(Value::List(saved)), Value::List(mut items)) =
-            (field.declared.required(), self[sheet].fields.get(&field.name), value.clone())
-        else {
-            return value;
-        };
-        for saved in saved {
-            match self.checking(rules, |checker| checker.salvage(item, saved)) {
-                None => items.push(saved.clone()),
-                Some(seen) if seen != *saved => {
-                    items.iter_mut().filter(|item| **item == seen).take(1).for_each(|item| item.clone_from(saved))
-                }
-                Some(_) => {}
-            }
-        }
-        Value::List(items)
     }
 
     /// A field of a sheet, by a name that a script or a player gave.

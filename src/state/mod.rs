@@ -2,7 +2,9 @@
 
 mod delta;
 mod draft;
+mod hidden;
 mod misfit;
+mod seat;
 mod world;
 
 use std::collections::BTreeMap;
@@ -11,6 +13,7 @@ use std::sync::Arc;
 
 pub use delta::{Delta, Swap};
 pub use draft::{Change, Draft};
+pub use seat::Seat;
 use serde::{Deserialize, Serialize};
 pub use world::{Holder, Identity, Sheet, World};
 
@@ -20,7 +23,10 @@ use crate::syntax::Name;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     pub world: World,
+    /// Its game and character are those of this terminal's seat.
     pub setup: Arc<Setup>,
+    /// The seat that the campaign saves, if this terminal has another of its own.
+    pub saved_seat: Option<Seat>,
 }
 
 /// What the table has chosen, apart from its sheets.

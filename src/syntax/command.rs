@@ -118,6 +118,17 @@ impl Token {
         Word { name: super::Name::new(self.text()), span: self.span.clone() }
     }
 
+    /// The token as typed, less any quotes. Unlike in text, a backslash here is itself, as in a path.
+    pub fn inside_quotes(&self) -> Span {
+        if !self.is_quoted() {
+            return self.span.clone();
+        }
+        let mut inside = self.text().chars();
+        let opening = inside.next().map_or(0, char::len_utf8);
+        inside.next_back();
+        self.span.part(opening..opening + inside.as_str().len())
+    }
+
     pub fn values(&self) -> &Values {
         let (TokenKind::Plain(values) | TokenKind::Named(_, _, values)) = &self.kind;
         values
@@ -141,16 +152,10 @@ impl Token {
 
 /// The text that `tokens` cover. One quoted token gives what is inside its quotes.
 pub fn covered(tokens: &[Token]) -> Option<Span> {
-    let span = tokens.first()?.span.to(&tokens.last()?.span);
-    if let [token] = tokens
-        && token.is_quoted()
-    {
-        let mut inside = span.text().chars();
-        let opening = inside.next().map_or(0, char::len_utf8);
-        inside.next_back();
-        return Some(span.part(opening..opening + inside.as_str().len()));
+    match tokens {
+        [token] => Some(token.inside_quotes()),
+        _ => Some(tokens.first()?.span.to(&tokens.last()?.span)),
     }
-    Some(span)
 }
 
 /// The commands of a line, without the empty ones.

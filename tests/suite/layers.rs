@@ -159,7 +159,7 @@ fn nothing_loads_unasked() {
 fn starters_and_ejected_games_pass_check_and_are_never_overwritten() {
     let program = Program::new();
     for (line, path) in [
-        ("init", "homebrew.rules"),
+        ("init frog", "homebrew.rules"),
         ("init frog swamp", "swamp.rules"),
         ("init game knights", "knights"),
         ("eject frog copy", "copy"),
@@ -182,4 +182,23 @@ fn every_function_of_every_game_has_help() {
             assert_eq!(rows.iter().find(|row| row.last().unwrap().is_empty()), None, "{game}");
         }
     }
+}
+
+#[test]
+fn init_typed_for_initiative_writes_nothing() {
+    let program = Program::new();
+    program.run(&["new frog npc Ash"]);
+    for line in ["init", "init Ash", "init d20+2", "init 15"] {
+        assert!(program.run(&[line]).errors.contains("write `init GAME FILE`"), "{line}");
+    }
+    assert_eq!(program.folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_books_charts_are_of_the_loaded_homebrew() {
+    let program = Program::new();
+    program.write("tiny.rules", "game tiny\nsetting bonus: 0.. = 0\ncommand leap {}\nfn leap(who, args) { #{ total: base() + settings.bonus } }\nfn base() { 1 }\nchart \"Go\": odds leap");
+    program.write("more.rules", "extends tiny\nfn base() { 700 }");
+    let book = program.run(&["load tiny.rules; load more.rules; set tiny bonus=42; book tiny"]).output;
+    assert!(book.split_once("## Odds").unwrap().1.contains("742"), "{book}");
 }

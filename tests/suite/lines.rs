@@ -155,3 +155,16 @@ fn completions_and_the_manual_page_name_the_verbs_and_options() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_path_from_the_shell_keeps_its_backslashes() {
+    let (program, path) = (Program::new(), r"C:\My Games\new=1.rules");
+    program.write(path, "table omen {\n- a heron\n}");
+    for verb in ["load", "check", "unload"] {
+        assert_eq!(program.run(&[verb, path]).errors, "", "{verb}");
+    }
+    program.run(&["export", "-o", r"My Games\new.json"]);
+    assert!(program.folder.path().join(r"My Games\new.json").exists());
+    assert!(program.run(&["load", r"My Games\"]).errors.contains(r"cannot read `My Games\`"));
+}

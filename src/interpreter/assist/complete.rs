@@ -4,8 +4,8 @@ use super::form::Form;
 use super::offers::Offers;
 use super::reader::{Command, Cursor, Place, QUOTES};
 use super::{Completions, facts, usage};
-use crate::interpreter::shelf::{SET_LAYER, loose_tables};
 use crate::interpreter::verbs::{self, Verb};
+use crate::load::{SET_LAYER, loose_tables};
 use crate::rulebook::{Field, Files, Purpose, Rulebook, Type};
 use crate::syntax::Name;
 use crate::syntax::command::{Token, covered};
@@ -218,7 +218,7 @@ impl<'table> Cursor<'table> {
                 offers.names(rules.and_then(|rules| setup.settings.get(&rules.game)).iter().flat_map(|set| set.keys()));
                 offers.words(setup.odds_budget.map(|_| "odds_budget"));
             }
-            ("unload", []) => offers.names(reader.view.shelf.slots.iter().map(|slot| &slot.pack.name)),
+            ("unload", []) => offers.names(reader.view.shelf.packages.iter().map(|loaded| &loaded.package.name)),
             ("alias" | "unalias", []) => offers.names(reader.state.setup.aliases.keys()),
             ("table", _) => {
                 if let Some((table, _)) = reader.table(command, arguments) {

@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use crate::compile::Program;
 use crate::interpreter::Interpreter;
-use crate::interpreter::shelf::{Shelf, loose_tables};
+use crate::load::{LoadedRules, loose_tables};
 use crate::rulebook::Rulebook;
 use crate::syntax::{Name, NameMap};
 
 /// The last view, and the interpreter's shelf when it was made.
 #[derive(Default)]
-pub(in crate::interpreter) struct Preview(RefCell<Option<(Rc<Shelf>, Rc<View>)>>);
+pub(in crate::interpreter) struct Preview(RefCell<Option<(Arc<LoadedRules>, Rc<View>)>>);
 
 pub(super) struct View {
-    pub shelf: Rc<Shelf>,
+    pub shelf: Arc<LoadedRules>,
     /// Rules that are broken are remembered too, so that they are not built again for every key.
     rulebooks: NameMap<OnceCell<Option<Arc<Program>>>>,
 }
@@ -25,10 +25,10 @@ impl Interpreter {
     /// report what is wrong with them by then.
     pub(super) fn view(&self) -> Rc<View> {
         let mut preview = self.preview.0.borrow_mut();
-        let last = preview.take().filter(|(base, _)| Rc::ptr_eq(base, &self.shelf)).map(|(_, view)| view);
+        let last = preview.take().filter(|(base, _)| Arc::ptr_eq(base, &self.shelf)).map(|(_, view)| view);
         let known = last.as_ref().map_or(&self.shelf, |view| &view.shelf);
-        let shelf = known.refreshed(&self.state.setup, &*self.files, &mut Vec::new());
-        let view = last.filter(|view| Rc::ptr_eq(&view.shelf, &shelf)).unwrap_or_else(|| {
+        let shelf = known.refreshed(&self.state.setup, self.campaign.layers(), &*self.files, &mut Vec::new());
+        let view = last.filter(|view| Arc::ptr_eq(&view.shelf, &shelf)).unwrap_or_else(|| {
             let games = [loose_tables()].into_iter().chain(shelf.games());
             let rulebooks = games.map(|game| (game, OnceCell::new())).collect();
             Rc::new(View { shelf, rulebooks })

@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Destination, Reach, Verb, destination};
-use crate::import::{self, Imported};
 use crate::interpreter::request::Request;
-use crate::interpreter::shelf::{Shelf, Slot, pack_of_text, read_pack_leniently};
 use crate::interpreter::{Interpreter, Page, Report};
-use crate::rulebook::{Layer, Pack, Purpose, Value, bundled_files, bundled_games, read_text, storage_problem};
+use crate::load::{Loaded, LoadedRules, Package, bundled_files, bundled_games, bundled_package, convert};
+use crate::rulebook::{Layer, Purpose, Value, read_text, storage_problem};
 use crate::syntax::command::{covered, parse_line};
 use crate::syntax::rules::Declaration;
-use crate::syntax::{Cause, Name, Problem, Result, Source, Span, counted};
+use crate::syntax::{Cause, Name, Problem, Result, Span, counted};
 
 pub(super) const VERBS: [Verb; 4] = [
     Verb::new(
@@ -30,10 +29,10 @@ pub(super) const VERBS: [Verb; 4] = [
     ),
     Verb::new(
         "eject",
-        "GAME FOLDER",
+        "GAME | LAYER FOLDER",
         Reach::Game,
         eject,
-        "Copy a bundled game out, to read or edit. Loading the copy replaces the game.",
+        "Copy a game or a loaded layer out, to read or edit. Loading the copy replaces a game, or a layer whose file is gone.",
     ),
     Verb::new(
         "import",
@@ -57,31 +56,34 @@ fn check(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
     }
     let mut problems = Vec::new();
     // Homebrew that happens to be loaded would change the answers, so only what is needed stays.
-    let is_needed =
-        |slot: &&Slot| !slot.is_saved || slot.pack.layers.iter().any(|layer| matches!(layer.purpose, Purpose::Game(_)));
-    let slots = interpreter.shelf.slots.iter().filter(is_needed).map(|slot| Slot { is_saved: false, ..slot.clone() });
-    let mut shelf = Shelf::new(slots.collect(), Default::default());
+    let is_needed = |loaded: &&Loaded| {
+        !loaded.is_saved || loaded.package.layers.iter().any(|layer| matches!(layer.purpose, Purpose::Game(_)))
+    };
+    let packages =
+        interpreter.shelf.packages.iter().filter(is_needed).map(|loaded| Loaded { is_saved: false, ..loaded.clone() });
+    let mut shelf = LoadedRules::new(packages.collect(), Default::default());
     let (mut page, mut passed) = (Page::default(), 0);
     for token in request.tokens {
-        let (word, before) = (token.word(), problems.len());
-        let is_file = interpreter.files.stamp(Path::new(word.as_str())).is_some();
-        let pack = match bundled_games().find(|game| word.name.matches(game) && !is_file) {
-            Some(game) => Pack::bundled(game, true, &mut problems),
-            None => read_pack_leniently(&*interpreter.files, Path::new(word.as_str()), &mut problems)
-                .map_err(|problem| problem.at(&word.span))?,
+        let (word, before) = (token.inside_quotes(), problems.len());
+        let is_file = interpreter.files.stamp(Path::new(word.text())).is_some();
+        let package = match bundled_games().find(|game| Name::new(game).matches(word.text()) && !is_file) {
+            Some(game) => bundled_package(game, true, &mut problems),
+            None => Package::read_leniently(&*interpreter.files, Path::new(word.text()), &mut problems)
+                .map_err(|problem| problem.at(&word))?,
         };
-        pack.notes.iter().for_each(|note| page.text(note));
-        let whole = shelf.with_unchecked(Arc::new(pack.clone()), false);
-        problems.extend(whole.problems_with(&pack.layers));
+        package.notes.iter().for_each(|note| page.text(note));
+        let whole = shelf.with_unchecked(Arc::new(package.clone()), false);
+        problems.extend(whole.problems_with(&package.layers));
         // Each layer's tests see the layers up to it, and not those that build on it.
-        for (index, layer) in pack.layers.iter().enumerate().filter(|_| problems.len() == before).collect::<Vec<_>>() {
-            let up_to = Pack { layers: pack.layers[..=index].to_vec(), stamps: Vec::new(), ..pack.clone() };
-            let own = if index + 1 == pack.layers.len() {
+        for (index, layer) in package.layers.iter().enumerate().filter(|_| problems.len() == before).collect::<Vec<_>>()
+        {
+            let up_to = Package { layers: package.layers[..=index].to_vec(), stamps: Vec::new(), ..package.clone() };
+            let own = if index + 1 == package.layers.len() {
                 whole.clone()
             } else {
                 shelf.with_unchecked(Arc::new(up_to), false)
             };
-            passed += interpreter.test_layer(&own, layer, &mut problems)?;
+            passed += interpreter.test_layer(&own.frozen(), layer, &mut problems)?;
             let rules = layer.game().and_then(|game| whole.rules(game).ok());
             let side_effects = rules
                 .iter()
@@ -99,7 +101,7 @@ fn check(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
 
 impl Interpreter {
     /// Runs the layer's tests and its charts' queries, and gives how many tests passed.
-    fn test_layer(&self, shelf: &std::rc::Rc<Shelf>, layer: &Layer, problems: &mut Vec<Problem>) -> Result<usize> {
+    fn test_layer(&self, shelf: &Arc<LoadedRules>, layer: &Layer, problems: &mut Vec<Problem>) -> Result<usize> {
         let mut passed = 0;
         for declaration in layer.declarations() {
             let ran = match declaration {
@@ -137,6 +139,15 @@ impl Interpreter {
 }
 
 fn init(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    // At a table, `init` is as likely to be short for initiative.
+    let is_for_initiative = |words: &Span| {
+        interpreter.state.world.named(words.text()).is_some() || crate::syntax::dice::parse(words).is_ok()
+    };
+    if covered(request.tokens).map_or(request.game.is_none(), |words| is_for_initiative(&words)) {
+        return Err(Problem::invalid("`init` starts a rules file, and needs to be told which")
+            .at(&request.verb.span)
+            .helped("write `init GAME FILE` for homebrew, or `init game FOLDER` for a new game"));
+    }
     let (is_game, is_layer) = ["game", "layer"]
         .map(|word| request.game.is_none() && request.tokens.first().is_some_and(|token| token.is(word)))
         .into();
@@ -189,28 +200,30 @@ fn init(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
 }
 
 fn eject(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
-    let game = request.game.as_ref().ok_or_else(|| interpreter.shelf.no_game("eject", request.tokens.first()))?;
-    let folder = PathBuf::from(request.text("a folder to copy the game into")?.text());
-    let files: Vec<_> = bundled_files(game.key()).map(|(name, text)| (folder.join(name), text.to_owned())).collect();
-    if files.is_empty() {
-        return Err(Problem::invalid(format!("{game} is not a bundled game; its files are where you loaded it from")));
+    let name = request.game.clone().or_else(|| Some(request.tokens.first()?.word().name));
+    let is_named = |package: &&Package| {
+        Some(&package.name) == name.as_ref() || package.layers.iter().any(|layer| Some(&layer.name) == name.as_ref())
+    };
+    let bundled = request.game.iter().flat_map(|game| bundled_files(game.key()));
+    let mut texts: Vec<(&str, &str)> = bundled.collect();
+    let packages = interpreter.shelf.packages.iter().map(|loaded| &*loaded.package);
+    let package = packages.rev().find(is_named).filter(|_| texts.is_empty());
+    texts.extend(package.iter().flat_map(|package| package.texts.iter()).map(|(name, text)| (&**name, &**text)));
+    if texts.is_empty() {
+        return Err(match name.filter(|_| package.is_some()) {
+            Some(name) => Problem::invalid(format!("the campaign has no text of `{name}`")),
+            None => interpreter.shelf.no_game("eject", request.tokens.first()),
+        });
     }
+    let folder = covered(&request.tokens[usize::from(request.game.is_none())..]);
+    let folder = PathBuf::from(folder.ok_or_else(|| request.needs("a folder to copy into"))?.text());
+    let files: Vec<_> = texts.iter().map(|(name, text)| (folder.join(name), (*text).to_owned())).collect();
     interpreter.write_new(&files)?;
-    Ok(Page::saying(format!(
-        "Wrote {} to {1}. `load {1}` plays the copy.",
-        counted(files.len(), "file"),
-        folder.display()
-    ))
-    .into())
-}
-
-/// Converts another tool's tables, with any problem placed in their file.
-pub(in crate::interpreter) fn convert(path: &Path, text: &str) -> Result<Imported> {
-    import::convert(&path.file_name().unwrap_or_default().to_string_lossy(), text).map_err(|error| {
-        let file = Span::whole(Source::new(Some(&path.to_string_lossy()), text));
-        let place = file.lines().nth(error.line().unwrap_or(1).saturating_sub(1)).unwrap_or_else(|| file.part(0..0));
-        error.help().into_iter().fold(Problem::invalid(error.to_string()).at(&place), Problem::helped)
-    })
+    // A layer of one file replaces the old one only under the same name.
+    let own_file = package.and_then(|package| texts.iter().find(|(name, _)| package.path.ends_with(name)));
+    let to_load = own_file.map_or(folder.clone(), |(name, _)| folder.join(name));
+    let (count, folder, to_load) = (counted(files.len(), "file"), folder.display(), to_load.display());
+    Ok(Page::saying(format!("Wrote {count} to {folder}. `load {to_load}` plays the copy.")).into())
 }
 
 fn import(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
@@ -218,8 +231,8 @@ fn import(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report
     let written = covered(tokens).ok_or_else(|| request.needs("a file of tables"))?;
     let path = Path::new(written.text());
     let imported = convert(path, &read_text(&*interpreter.files, path).map_err(|problem| problem.at(&written))?)?;
-    std::rc::Rc::<Shelf>::default()
-        .with([pack_of_text(&path.with_extension("rules").to_string_lossy(), &imported.rules)?], false)?;
+    Arc::<LoadedRules>::default()
+        .with([Package::from_text(&path.with_extension("rules").to_string_lossy(), &imported.rules)?], false)?;
     interpreter
         .notices
         .extend(imported.notes.iter().map(|note| Problem::invalid(format!("{}: {note}", path.display()))));

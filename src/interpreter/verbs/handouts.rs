@@ -38,11 +38,9 @@ fn book(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
         show::describe_table(page, table);
     });
     section(&mut page, "Settings", rules.settings.fields.first(), |page, _| list::settings(page, &rules));
+    let loaded = interpreter.shelf.frozen();
     let chart = |chart: &crate::syntax::rules::Chart| {
-        Ok(Block::Chart(
-            chart.title.clone(),
-            interpreter.scratch(&interpreter.shelf, Some(&rules.game)).chart_odds(&chart.query)?,
-        ))
+        Ok(Block::Chart(chart.title.clone(), interpreter.scratch(&loaded, Some(&rules.game)).chart_odds(&chart.query)?))
     };
     // Homebrew may have removed what one of the game's own charts asks about.
     let (charts, failed): (Vec<_>, Vec<_>) = rules.charts.iter().map(chart).partition(Result::is_ok);

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::{Reach, Verb};
 use crate::interpreter::request::Request;
-use crate::interpreter::shelf::{Shelf, read_pack};
 use crate::interpreter::{Interpreter, Page, Report};
+use crate::load::{LoadedRules, Package};
 use crate::play::bind;
 use crate::rulebook::{Checker, Field, Purpose, Value};
+use crate::state::Seat;
 use crate::syntax::command::TokenKind;
 use crate::syntax::rules::Declaration;
 use crate::syntax::{Name, Problem, Result, counted, listed, parse_integer};
@@ -38,10 +39,10 @@ const BUDGET: &str = "odds_budget";
 
 fn load(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let path = request.text("a file or a folder")?;
-    let pack = read_pack(&*interpreter.files, Path::new(path.text())).map_err(|problem| problem.at(&path))?;
-    interpreter.put_on_shelf(interpreter.shelf.with([pack.clone()], true)?);
+    let package = Package::read(&*interpreter.files, Path::new(path.text())).map_err(|problem| problem.at(&path))?;
+    interpreter.adopt_rules(interpreter.shelf.with([package.clone()], true)?);
     let mut page = Page::default();
-    for layer in &pack.layers {
+    for layer in &package.layers {
         let Some(game) = layer.game() else {
             let tables: Vec<_> = layer
                 .declarations()
@@ -90,41 +91,43 @@ fn load(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
         page.text(format!("Loaded {} over {game}, with {}.", layer.name, counted(changes.len(), "change")));
         page.grid(&[], shown);
     }
-    pack.notes.iter().for_each(|note| page.text(note));
+    package.notes.iter().for_each(|note| page.text(note));
     Ok(page.into())
 }
 
 fn unload(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let name = request.text("the name of a layer")?;
-    let (path, mut slots) = (Path::new(name.text()), interpreter.shelf.slots.clone());
+    let (path, mut packages) = (Path::new(name.text()), interpreter.shelf.packages.clone());
     let (resolved, stem) =
         (interpreter.files.resolve(path).ok(), Name::new(&path.file_stem().unwrap_or_default().to_string_lossy()));
     let by_name = || {
-        slots
-            .iter()
-            .rposition(|slot| slot.pack.name == stem || matches!(&slot.pack.layers[..], [layer] if layer.name == stem))
+        packages.iter().rposition(|loaded| {
+            loaded.package.name == stem || matches!(&loaded.package.layers[..], [layer] if layer.name == stem)
+        })
     };
-    let found = slots.iter().position(|slot| Some(&slot.pack.path) == resolved.as_ref()).or_else(by_name);
+    let found = packages.iter().position(|loaded| Some(&loaded.package.path) == resolved.as_ref()).or_else(by_name);
     let index = found.ok_or_else(|| {
-        Problem::unknown("loaded layer", name.text(), slots.iter().map(|slot| &slot.pack.name)).at(&name)
+        Problem::unknown("loaded layer", name.text(), packages.iter().map(|loaded| &loaded.package.name)).at(&name)
     })?;
-    let pack = slots.remove(index).pack;
-    let shelf = Shelf::new(slots, interpreter.shelf.settings.clone());
-    let worked = interpreter.shelf.problems_with(&pack.layers).is_empty();
-    for slot in shelf.slots.iter().filter(|_| worked) {
-        let needs =
-            |problem: Problem| problem.helped(format!("`{}` needs `{}`; unload that first", slot.pack.name, pack.name));
+    let package = packages.remove(index).package;
+    let shelf = LoadedRules::new(packages, interpreter.shelf.settings.clone());
+    let worked = interpreter.shelf.problems_with(&package.layers).is_empty();
+    for loaded in shelf.packages.iter().filter(|_| worked) {
+        let needs = |problem: Problem| {
+            problem.helped(format!("`{}` needs `{}`; unload that first", loaded.package.name, package.name))
+        };
         let shares_game =
-            slot.pack.layers.iter().any(|layer| pack.layers.iter().any(|gone| gone.game() == layer.game()));
-        Problem::gather(if shares_game { shelf.problems_with(&slot.pack.layers) } else { Vec::new() })
+            loaded.package.layers.iter().any(|layer| package.layers.iter().any(|gone| gone.game() == layer.game()));
+        Problem::gather(if shares_game { shelf.problems_with(&loaded.package.layers) } else { Vec::new() })
             .map_err(needs)?;
     }
-    if interpreter.state.setup.game.as_ref().is_some_and(|game| shelf.game_named(game.as_str()).is_none()) {
-        let setup = Arc::make_mut(&mut interpreter.state.setup);
-        (setup.game, setup.character) = (None, None);
-    }
-    interpreter.put_on_shelf(shelf);
-    Ok(Page::saying(format!("Unloaded {}.", pack.name)).into())
+    interpreter.state.change_seats(|seat| {
+        if seat.game.as_ref().is_some_and(|game| shelf.game_named(game.as_str()).is_none()) {
+            *seat = Seat::default();
+        }
+    });
+    interpreter.adopt_rules(shelf);
+    Ok(Page::saying(format!("Unloaded {}.", package.name)).into())
 }
 
 fn set(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
@@ -155,7 +158,7 @@ fn set(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
         settings.entry(rules.game.clone()).or_default().insert(field.name.clone(), as_written(&value));
         page.text(format!("{} {} → {value}", field.name, field.blank()));
     }
-    interpreter.put_on_shelf(Shelf::new(interpreter.shelf.slots.clone(), settings));
+    interpreter.adopt_rules(LoadedRules::new(interpreter.shelf.packages.clone(), settings));
     interpreter.rules(&rules.game).map(|_| page.into())
 }
 
@@ -183,15 +186,16 @@ fn unset(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
     let own = settings.entry(game).or_default();
     own.remove(&name).ok_or_else(|| Problem::unknown("changed setting", name.as_str(), own.keys()).at(&written))?;
     settings.retain(|_, own| !own.is_empty());
-    interpreter.put_on_shelf(Shelf::new(interpreter.shelf.slots.clone(), settings));
+    interpreter.adopt_rules(LoadedRules::new(interpreter.shelf.packages.clone(), settings));
     Ok(Page::saying(format!("{name} is as the rules have it.")).into())
 }
 
 impl Interpreter {
     /// Uses `shelf` from now on, and records in the state what it holds.
-    fn put_on_shelf(&mut self, shelf: std::rc::Rc<Shelf>) {
+    fn adopt_rules(&mut self, shelf: Arc<LoadedRules>) {
         let setup = Arc::make_mut(&mut self.state.setup);
-        (setup.layers, setup.settings) = (shelf.saved_paths().cloned().collect(), shelf.settings.clone());
+        (setup.layers, setup.settings) =
+            (shelf.saved().map(|package| package.path.clone()).collect(), shelf.settings.clone());
         self.shelf = shelf;
     }
 }

@@ -2,8 +2,8 @@
 
 use super::help::first_sentence;
 use crate::interpreter::request::Request;
-use crate::interpreter::shelf::loose_tables;
 use crate::interpreter::{Block, Interpreter, Page, Report};
+use crate::load::loose_tables;
 use crate::rulebook::{Entry, Purpose, Rulebook, Shape, Type, Value};
 use crate::syntax::{Name, NameMap, Problem, Result, counted};
 
@@ -24,7 +24,7 @@ pub(super) fn list(interpreter: &mut Interpreter, request: &Request<'_>) -> Resu
                     .map_or("(its rules have a mistake; `check` them)".to_owned(), |rules| rules.title.clone())
             };
             page.grid(&[], interpreter.shelf.games().iter().map(|game| [game.to_string(), title(game)]));
-            if topic.is_none() && !interpreter.shelf.slots.is_empty() {
+            if topic.is_none() && !interpreter.shelf.packages.is_empty() {
                 page.heading("Loaded");
                 layers(interpreter, &mut page);
             }
@@ -104,8 +104,8 @@ fn list_in_game(page: &mut Page, rules: &Rulebook, topic: &Name) -> Result<()> {
 }
 
 fn layers(interpreter: &Interpreter, page: &mut Page) {
-    let row = |slot: &crate::interpreter::shelf::Slot| {
-        let purposes = slot.pack.layers.iter().map(|layer| match &layer.purpose {
+    let row = |loaded: &crate::load::Loaded| {
+        let purposes = loaded.package.layers.iter().map(|layer| match &layer.purpose {
             Purpose::Game(game) => format!("the game {}", game.name),
             Purpose::Extends(game) => format!("over {}", game.name),
             Purpose::Tables => "tables".to_owned(),
@@ -113,12 +113,16 @@ fn layers(interpreter: &Interpreter, page: &mut Page) {
         let mut purposes: Vec<String> = purposes.collect();
         purposes.dedup();
         [
-            slot.pack.name.to_string(),
+            loaded.package.name.to_string(),
             if purposes.is_empty() { "cannot be read".to_owned() } else { purposes.join(", ") },
-            slot.pack.path.display().to_string(),
+            if loaded.is_saved && !loaded.package.is_on_disk() && !loaded.package.layers.is_empty() {
+                "kept in the campaign".to_owned()
+            } else {
+                loaded.package.path.display().to_string()
+            },
         ]
     };
-    page.grid(&[], interpreter.shelf.slots.iter().map(row));
+    page.grid(&[], interpreter.shelf.packages.iter().map(row));
 }
 
 fn shapes(page: &mut Page, shapes: &NameMap<Shape>) {

@@ -11,8 +11,6 @@ mod sheet_pages;
 mod sheets;
 mod show;
 
-pub(super) use authoring::convert;
-
 use super::export::{Destination, destination};
 use super::request::Request;
 use super::{Interpreter, Report};

@@ -192,9 +192,7 @@ fn delete(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report
     let name = request.text("a character's name")?;
     let index = interpreter.state.world.character(name.text()).map_err(|problem| problem.at(&name))?;
     let sheet = interpreter.state.world.sheets_mut().remove(index);
-    if interpreter.state.setup.character.as_ref() == Some(&sheet.name) {
-        Arc::make_mut(&mut interpreter.state.setup).character = None;
-    }
+    interpreter.state.change_seats(|seat| drop(seat.character.take_if(|name| *name == sheet.name)));
     Ok(Page::saying(format!("{} is gone.", sheet.name)).into())
 }
 

@@ -2,8 +2,10 @@
 
 mod aliases;
 mod history;
+mod layers;
 mod rules;
 mod safety;
+mod seats;
 mod terminals;
 mod transfer;
 

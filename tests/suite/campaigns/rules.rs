@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{failure, play, unwrapped};
+use super::{failure, play};
 use crate::support::Program;
 
 const RULES: &str = "game tiny \"Tiny\"\nkind tool { }\ntool Rope { }\ntool Lamp { }\n\
@@ -36,13 +36,27 @@ fn values_that_no_longer_fit_are_named_and_kept() {
 }
 
 #[test]
-fn a_campaign_opens_without_a_layers_file() {
-    let program = with_ada();
-    std::fs::remove_file(program.folder.path().join("tiny.rules")).unwrap();
-    let ran = program.run(&["d6"]);
-    assert!(ran.status == 0 && unwrapped(&ran.errors).contains("the game tiny is not loaded"), "{}", ran.errors);
-    program.write("tiny.rules", RULES);
-    assert_eq!(play(&program, "sheet")["facts"]["hp"], 15);
+fn a_part_of_a_record_that_the_rules_hide_outlasts_changes_to_the_rest() {
+    let program = Program::new();
+    program.write(
+        "mage.rules",
+        "game mage\nrecord spell { what: text, uses: 0.. = 0 }\nsheet hero { spells: list of spell, best: spell? }\n\
+         command learn { what: text }\ncommand spend {}\ncommand swap {}\n\
+         fn learn(who, args) { who.spells.push(#{ what: args.what }); who.best = #{ what: args.what }; }\n\
+         fn spend(who, args) { who.spells.remove(0); who.spells[0].uses += 1; who.spells[1].uses += 2; who.best.uses += 1; }\n\
+         fn swap(who, args) { who.spells.pop(); who.spells.insert(0, #{ what: \"new\" }); }",
+    );
+    program.write(
+        "tags.rules",
+        "extends mage\nchange record spell { tag: text = \"\" }\ncommand mark {}\n\
+         fn mark(who, args) { for i in 0..3 { who.spells[i].tag = `t${i}`; } who.best.tag = \"top\"; }",
+    );
+    play(&program, "load mage.rules; load tags.rules; new mage Ada; learn \"a\"; learn \"b\"; learn \"c\"; mark");
+    let sheet = play(&program, "unload tags; spend; load tags.rules; sheet")["facts"].take();
+    assert_eq!(sheet["spells"], json!([{"what": "b", "uses": 1, "tag": "t1"}, {"what": "c", "uses": 2, "tag": "t2"}]));
+    assert_eq!(sheet["best"], json!({"what": "c", "uses": 1, "tag": "top"}));
+    let sheet = play(&program, "unload tags; swap; load tags.rules; sheet")["facts"].take();
+    assert_eq!(sheet["spells"], json!([{"what": "new", "uses": 0, "tag": ""}, {"what": "b", "uses": 1, "tag": "t1"}]));
 }
 
 #[test]

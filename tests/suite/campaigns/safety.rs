@@ -3,8 +3,8 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
 use std::time::Duration;
 
-use super::{failure, file, play, power, run_sql, unwrapped, with_hob};
-use crate::support::Program;
+use super::{failure, file, folder, play, power, run_sql, unwrapped, with_hob};
+use crate::support::{Program, json, root};
 
 #[test]
 fn every_printed_result_survives_a_kill() {
@@ -53,7 +53,7 @@ fn a_damaged_or_newer_file_is_refused_and_left_untouched() {
         (&|program| edit(program, Vec::clear), "is damaged"),
         (&|program| run_sql(program, "UPDATE sheets SET sheet = '{'"), "is damaged"),
         (&|program| run_sql(program, "PRAGMA application_id = 5"), "is not a campaign"),
-        (&|program| run_sql(program, "PRAGMA user_version = 2"), "a newer Spellwright"),
+        (&|program| run_sql(program, "PRAGMA user_version = 3"), "a newer Spellwright"),
     ];
     for (damage, error) in cases {
         let program = with_hob();
@@ -89,36 +89,108 @@ fn a_full_disk_fails_the_line_and_prints_no_unsaved_result() {
     assert_eq!(power(&program), 3 + ran.stdout.lines().count() as i64);
 }
 
+#[test]
+fn the_file_alone_is_whole_after_a_run_even_while_another_terminal_is_open() {
+    let power_in_copy = |program: &Program| {
+        let other = Program::new();
+        other.write("home/campaigns/default.db", std::fs::read(file(program)).unwrap());
+        power(&other)
+    };
+    let program = with_hob();
+    assert_eq!(power_in_copy(&program), 3);
+    assert!(!folder(&program).join("default.db-wal").exists());
+    let mut open = spellwright::Interpreter::builder().campaign(folder(&program), "default").unwrap().build();
+    json(&mut open, "edit Hob +1power");
+    program.pipe(&[], "edit Hob +1power\n");
+    assert_eq!(power_in_copy(&program), 5);
+}
+
 #[cfg(unix)]
 #[test]
-fn a_read_only_campaign_can_be_read() {
+fn a_write_that_fails_leaves_the_old_file() {
+    let program = Program::new();
+    let path = program.write("frog.html", "mine");
+    let script = "trap '' XFSZ; ulimit -f 4; exec \"$0\" book frog -o frog.html overwrite";
+    let ran = (std::process::Command::new("sh"))
+        .args(["-c", script, env!("CARGO_BIN_EXE_spellwright")])
+        .current_dir(program.folder.path())
+        .env("SPELLWRIGHT_HOME", program.folder.path().join("home"))
+        .output()
+        .unwrap();
+    assert_eq!((ran.status.code(), std::fs::read_to_string(path).unwrap()), (Some(1), "mine".to_owned()));
+    assert_eq!(program.folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn replacing_a_link_writes_to_its_target() {
+    let program = with_hob();
+    let target = program.write("drive/backup.json", "old");
+    std::os::unix::fs::symlink(&target, program.folder.path().join("backup.json")).unwrap();
+    play(&program, "export -o backup.json overwrite");
+    assert!(std::fs::read_to_string(target).unwrap().contains("Hob"));
+}
+
+#[test]
+fn a_campaign_may_be_named_like_a_device() {
+    let program = Program::new();
+    assert_eq!(program.run(&["--campaign", "Con", "new frog npc Ash"]).status, 0);
+    assert!(folder(&program).join("Con_.db").exists());
+    assert!(program.run(&["--campaign", "con", "party"]).output.contains("Ash"));
+    assert_eq!(play(&program, "campaigns")["facts"]["names"][0], "Con");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_read_only_campaign_can_be_read_and_is_saved_again_once_it_is_writable() {
     use std::os::unix::fs::MetadataExt;
     use std::os::unix::process::CommandExt;
     use std::process::Command;
 
-    for has_log in [true, false] {
+    let first_format = |program: &Program| {
+        std::fs::copy(root().join("tests/fixtures/campaign-1.db"), file(program)).unwrap();
+    };
+    // As a killed run leaves it, with Hob's last change only in the log.
+    let with_log = |program: &Program| {
+        let connection = rusqlite::Connection::open(file(program)).unwrap();
+        connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
+        connection.execute_batch("UPDATE sheets SET sheet = json_set(sheet, '$.fields.power', 7)").unwrap();
+    };
+    let cases: [(&dyn Fn(&Program), &str, i64); 7] = [
+        (&|_| {}, "chmod -R a-w home", 3),
+        (&|_| {}, "chmod a-w home/campaigns", 3),
+        (&|_| {}, "chmod a-w home/campaigns/default.db", 3),
+        (&first_format, "chmod -R a-w home", 1),
+        (&with_log, "chmod -R a-w home", 7),
+        (&with_log, "rm home/campaigns/*-shm; chmod a-w home/campaigns", 7),
+        (&with_log, "chmod a-w home/campaigns/default.db*", 7),
+    ];
+    let holder = Program::new();
+    let shell = |folder: &std::path::Path, script: &str| {
+        let arguments = ["-c", script, env!("CARGO_BIN_EXE_spellwright")];
+        assert!(Command::new("sh").args(arguments).current_dir(folder).status().unwrap().success());
+    };
+    shell(holder.folder.path(), "cp \"$0\" program && chmod -R a+rX .");
+    for (prepare, lock, saved) in cases {
         let program = with_hob();
         let root = program.folder.path();
-        if !has_log {
-            run_sql(&program, "");
-        }
-        let shell = |script| {
-            let arguments = ["-c", script, env!("CARGO_BIN_EXE_spellwright")];
-            assert!(Command::new("sh").args(arguments).current_dir(root).status().unwrap().success());
-        };
-        shell("cp \"$0\" program && chmod -R a+rX . && chmod -R a-w home");
+        prepare(&program);
+        // Permissions do not bind the superuser.
+        let is_superuser = root.metadata().unwrap().uid() == 0;
+        shell(root, if is_superuser { "chown -R 65534 ." } else { ":" });
+        shell(root, lock);
         let run = |line| {
-            let mut command = Command::new(root.join("program"));
-            // Permissions do not bind the superuser.
-            if root.metadata().unwrap().uid() == 0 {
+            let mut command = Command::new(holder.folder.path().join("program"));
+            if is_superuser {
                 command.uid(65534);
             }
             command.arg(line).current_dir(root).env("SPELLWRIGHT_HOME", root.join("home")).output().unwrap()
         };
         let (read, written) = (run("sheet Hob; journal; odds d6"), run("edit Hob +1power"));
-        shell("chmod -R u+w home");
-        assert!(read.status.success(), "{read:?}");
-        assert!(written.stdout.is_empty() && String::from_utf8_lossy(&written.stderr).contains("read-only"));
-        assert_eq!(power(&program), 3);
+        shell(root, "chmod u+w home home/campaigns home/campaigns/default.db");
+        assert!(read.status.success() && read.stderr.is_empty(), "{lock}: {read:?}");
+        assert!(written.stdout.is_empty() && String::from_utf8_lossy(&written.stderr).contains("read-only"), "{lock}");
+        let later = run("edit Hob +1power");
+        assert_eq!(power(&program), saved + 1, "{lock}: {later:?}");
     }
 }

@@ -79,3 +79,21 @@ fn dice_that_were_seen_are_never_swapped_for_others() {
     assert_eq!((player.seen.borrow().len(), power(&player.program)), (1, 3));
     play(&player.program, "edit Hob +1power");
 }
+
+#[test]
+fn dice_that_were_shown_before_a_cancel_never_come_again() {
+    struct Cancelling(RefCell<Vec<Throw>>);
+    impl Player for Cancelling {
+        fn choose(&self, question: &Question<'_>) -> Option<usize> {
+            self.0.borrow_mut().extend_from_slice(question.dice);
+            None
+        }
+    }
+    let player = Rc::new(Cancelling(RefCell::default()));
+    let mut table = Interpreter::builder().seed(1).player(player.clone()).build();
+    json(&mut table, "edit frog power=20");
+    (0..2).for_each(|_| assert!(table.run("cast frog conjuration +17pd").is_err()));
+    let (shown, next) = (player.0.borrow(), json(&mut table, "20d6")["dice"][0]["faces"].take());
+    assert_ne!(shown[0].faces, shown[1].faces);
+    assert!(shown.iter().all(|throw| serde_json::to_value(&throw.faces).unwrap() != next));
+}

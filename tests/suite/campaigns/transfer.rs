@@ -19,7 +19,9 @@ fn the_first_format_still_opens_from_a_file_and_from_an_export() {
     from_export.write("old.json", fixture("json"));
     play(&from_export, "restore old.json");
     for program in [from_file, from_export] {
-        assert_eq!(exported(&program), serde_json::from_slice::<Value>(&fixture("json")).unwrap());
+        let mut expected: Value = serde_json::from_slice(&fixture("json")).unwrap();
+        expected["spellwright_campaign"] = json!(2);
+        assert_eq!(exported(&program), expected);
         assert_eq!(power(&program), 1);
         assert_eq!(play(&program, "fireball")["dice"][0]["notation"], "8d6");
         assert_eq!(play(&program, "redo")["changes"][0]["to"], 9);
@@ -51,7 +53,7 @@ fn a_bad_export_is_refused() {
         ("{\"setup\": {", "it is cut short"),
         ("{}", "it is not a campaign"),
         ("{\"spellwright_campaign\": 1}", "something is missing"),
-        ("{\"spellwright_campaign\": 2}", "a newer Spellwright"),
+        ("{\"spellwright_campaign\": 3}", "a newer Spellwright"),
         (&twins, "two sheets called Hob"),
     ] {
         program.write("bad.json", text);

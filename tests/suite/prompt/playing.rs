@@ -150,3 +150,15 @@ fn a_closed_pipe_ends_the_prompt_quietly() {
     terminal.submit("d6").await_text("status");
     terminal.await_text("> d6\nstatus 0");
 }
+
+#[test]
+fn two_prompts_have_a_seat_each() {
+    let program = Program::new();
+    program.run(&["new frog Tadworth random; new frog Mossy random"]);
+    let (mut first, mut second) = (Terminal::open(&program), Terminal::open(&program));
+    second.run("as Tadworth");
+    assert!(first.run("misfortune \"stepped on\"").contains("Mossy suffers"));
+    second.end_line(CONTROL_D);
+    assert_eq!(second.status(), 0);
+    assert_eq!(Terminal::open(&program).row(), "frog:Tadworth>");
+}

@@ -25,7 +25,7 @@ pub(super) fn note(interpreter: &mut Interpreter, request: &Request<'_>) -> Resu
 
 pub(super) fn journal(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let (tokens, None) = destination(request.tokens)? else { return export(interpreter, request, request.tokens) };
-    let entries = interpreter.campaign.journal(how_many(request, tokens)?.unwrap_or(LINES_SHOWN))?;
+    let entries = last(interpreter, how_many(request, tokens)?.unwrap_or(LINES_SHOWN))?;
     let mut page = page(&entries);
     let facts = serde_json::to_value(&entries).and_then(serde_json::from_value);
     page.facts.insert("entries".into(), facts.unwrap_or_default());
@@ -35,7 +35,7 @@ pub(super) fn journal(interpreter: &mut Interpreter, request: &Request<'_>) -> R
 /// The journal as a document.
 pub(super) fn export(interpreter: &mut Interpreter, request: &Request<'_>, tokens: &[Token]) -> Result<Report> {
     let (tokens, destination) = destination(tokens)?;
-    let mut page = page(&interpreter.campaign.journal(how_many(request, tokens)?.unwrap_or(usize::MAX))?);
+    let mut page = page(&last(interpreter, how_many(request, tokens)?.unwrap_or(usize::MAX))?);
     page.blocks.insert(0, Block::Title("Journal".to_owned()));
     Export::of_page(page, destination).map(Report::Export)
 }
@@ -52,7 +52,7 @@ fn how_many(request: &Request<'_>, tokens: &[Token]) -> Result<Option<usize>> {
     })
 }
 
-fn page(entries: &[Entry]) -> Page {
+fn page(entries: &[Entry<'_>]) -> Page {
     let mut page = Page::saying(if entries.is_empty() { "The journal is empty." } else { "" });
     let (zone, mut day) = (TimeZone::system(), None);
     for entry in entries {
@@ -62,8 +62,18 @@ fn page(entries: &[Entry]) -> Page {
         }
         let is_only_a_note = entry.note.is_some() && entry.results.is_empty();
         page.heading(format!("{} {}", time.strftime("%R"), if is_only_a_note { "note" } else { &entry.line }));
-        page.blocks.extend(entry.results.iter().map(|result| Block::Played(result.0.clone())));
+        page.blocks.extend(entry.results.iter().map(|result| Block::Played((*result.outcome).clone())));
         page.text(entry.note.clone().unwrap_or_default());
     }
     page
+}
+
+fn last(interpreter: &mut Interpreter, most: usize) -> Result<Vec<Entry<'static>>> {
+    let mut entries = Vec::new();
+    interpreter.campaign.read_journal(|entry| {
+        entries.push(entry);
+        entries.len() < most
+    })?;
+    entries.reverse();
+    Ok(entries)
 }

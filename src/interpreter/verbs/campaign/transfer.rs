@@ -11,7 +11,7 @@ use crate::interpreter::verbs::handouts;
 use crate::interpreter::{Content, Export, FileFormat, Interpreter, Page, Report};
 use crate::rulebook::storage_problem;
 use crate::syntax::command::covered;
-use crate::syntax::{Problem, Result, counted};
+use crate::syntax::{Problem, Result, counted, listed};
 
 /// An export is read whole, so a file that cannot be one is not read to its end.
 const LARGEST_EXPORT: usize = 2_000_000_000;
@@ -26,6 +26,7 @@ pub(super) fn export(interpreter: &mut Interpreter, request: &Request<'_>) -> Re
     (request.none_left(extra))
         .map_err(|problem| problem.helped("write `export -o FILE.json`, `export journal` or `export table NAME`"))?;
     check_is_alone(request)?;
+    interpreter.keep_layers();
     Ok(Report::Export(Export {
         format: FileFormat::of(destination.as_ref(), &[FileFormat::Json])?,
         content: Content::Written(interpreter.campaign.archive(&interpreter.state)?.to_json()?),
@@ -47,10 +48,18 @@ pub(super) fn restore(interpreter: &mut Interpreter, request: &Request<'_>) -> R
             .helped("restore into a new one with `--campaign NAME`, or add `overwrite`, which cannot be undone"));
     }
     let characters = counted(archive.sheets.iter().filter(|sheet| sheet.is_character()).count(), "character");
-    let page = Page::saying(format!("Restored {characters} and {}.", counted(archive.journal.len(), "journal line")));
+    let mut page =
+        Page::saying(format!("Restored {characters} and {}.", counted(archive.journal.len(), "journal line")));
     interpreter.campaign.restore(archive, &mut interpreter.state, overwrite);
     interpreter.refresh();
-    interpreter.fit.doubt();
+    let kept = interpreter.shelf.saved().filter(|package| !package.is_on_disk() && !package.layers.is_empty());
+    let kept = listed(kept.map(|package| &package.name), "and");
+    if !kept.is_empty() {
+        page.text(format!(
+            "The campaign has its own copy of {kept}. To edit a layer, `load` its file, or `eject` one."
+        ));
+    }
+    interpreter.misfits.recheck();
     Ok(page.into())
 }
 

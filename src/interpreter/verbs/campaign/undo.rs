@@ -7,7 +7,7 @@ use crate::interpreter::request::Request;
 use crate::interpreter::{Interpreter, Report};
 use crate::play::Outcome;
 use crate::rulebook::Value;
-use crate::state::{Change, Setup, Sheet, Swap};
+use crate::state::{Change, Seat, Setup, Sheet, Swap};
 use crate::syntax::{Name, Problem, Result};
 
 pub(super) fn undo(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
@@ -42,7 +42,18 @@ fn travel(interpreter: &mut Interpreter, request: &Request<'_>, direction: Direc
             _ => outcome.changes.extend(changes(interpreter, &step, swap)),
         }
     }
-    step.changed.setup.iter().flat_map(|setup| describe(&setup.from, &setup.to)).for_each(|text| outcome.say(text));
+    let seats = step.changed.own_seat.iter().flat_map(|seat| {
+        describe(&Setup::default().with_seat(seat.from.clone()), &Setup::default().with_seat(seat.to.clone()))
+    });
+    // Where the seat is this terminal's own, the saved one is none of its business.
+    let seat = interpreter.state.saved_seat.as_ref().map(|_| Seat::default());
+    let seen = |setup: &Setup| setup.clone().with_seat(seat.clone().unwrap_or_else(|| setup.seat()));
+    step.changed
+        .setup
+        .iter()
+        .flat_map(|setup| describe(&seen(&setup.from), &seen(&setup.to)))
+        .chain(seats)
+        .for_each(|text| outcome.say(text));
     Ok(Report::Played(outcome))
 }
 

@@ -3,23 +3,25 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Interpreter;
-use super::shelf::Shelf;
-use crate::syntax::{Name, NameMap, Problem};
+use crate::load::LoadedRules;
+use crate::rulebook::Value;
+use crate::state::{Change, World};
+use crate::syntax::{Name, NameMap, Problem, Result};
 
 const MISFITS_SHOWN: usize = 8;
 
 #[derive(Default)]
-pub(super) struct Fit {
+pub(super) struct Misfits {
     /// The games in use, each with the misfits that the players know of.
     games: RefCell<NameMap<BTreeSet<String>>>,
     /// The rules that the games were checked against, and how many of them were.
-    checked: Option<(Rc<Shelf>, usize)>,
+    checked: Option<(Arc<LoadedRules>, usize)>,
 }
 
-impl Fit {
+impl Misfits {
     pub fn watch(&self, game: &Name) {
         if !self.games.borrow().contains_key(game) {
             self.games.borrow_mut().insert(game.clone(), BTreeSet::new());
@@ -27,8 +29,8 @@ impl Fit {
     }
 
     /// Has everything checked again, for sheets that come from elsewhere.
-    pub fn doubt(&mut self) {
-        self.checked = Some((Rc::default(), 0));
+    pub fn recheck(&mut self) {
+        self.checked = Some((Arc::default(), 0));
     }
 }
 
@@ -38,20 +40,20 @@ impl Interpreter {
             return;
         }
         let sheets = || self.state.world.sheets().iter().filter(|sheet| sheet.is_saved());
-        let checked = match &self.fit.checked {
-            Some((shelf, checked)) if Rc::ptr_eq(shelf, &self.shelf) => *checked,
+        let checked = match &self.misfits.checked {
+            Some((shelf, checked)) if Arc::ptr_eq(shelf, &self.shelf) => *checked,
             Some(_) => {
-                sheets().for_each(|sheet| self.fit.watch(&sheet.game));
+                sheets().for_each(|sheet| self.misfits.watch(&sheet.game));
                 0
             }
             // A layer's file is what most often changes between runs.
             None => {
                 let setup = &self.state.setup;
-                setup.game.iter().filter(|_| !setup.layers.is_empty()).for_each(|game| self.fit.watch(game));
+                setup.game.iter().filter(|_| !setup.layers.is_empty()).for_each(|game| self.misfits.watch(game));
                 0
             }
         };
-        let (mut games, mut news) = (self.fit.games.borrow_mut(), Vec::new());
+        let (mut games, mut news) = (self.misfits.games.borrow_mut(), Vec::new());
         for (game, known) in games.iter_mut().skip(checked) {
             let misfits = if !sheets().any(|sheet| sheet.game == *game) {
                 Vec::new()
@@ -63,7 +65,7 @@ impl Interpreter {
             let earlier = std::mem::take(known);
             news.extend(misfits.into_iter().filter(|misfit| known.insert(misfit.clone()) && !earlier.contains(misfit)));
         }
-        self.fit.checked = Some((self.shelf.clone(), games.len()));
+        self.misfits.checked = Some((self.shelf.clone(), games.len()));
         if news.len() > MISFITS_SHOWN {
             let more = news.drain(MISFITS_SHOWN - 1..).len();
             news.push(format!("{more} more values do not fit the rules"));
@@ -71,5 +73,21 @@ impl Interpreter {
         let last =
             news.pop().map(|last| Problem::invalid(last).helped("saved values are kept for when the rules come back"));
         self.notices.extend(news.into_iter().map(Problem::invalid).chain(last));
+    }
+
+    /// With a layer missing, a number may only seem out of range, and a change would start from the wrong one.
+    pub(super) fn check_changes_start_from_saved(&self, before: &World, changes: &[Change]) -> Result<()> {
+        let Some(missing) = self.shelf.saved().find(|package| package.layers.is_empty()) else { return Ok(()) };
+        let is_cut_down = |change: &&Change| {
+            let mut sheets = before.sheets().iter().filter(|sheet| sheet.name.matches(&change.who));
+            let saved = sheets.find_map(|sheet| sheet.fields.get(&Name::new(&change.field)));
+            matches!(saved, Some(saved @ Value::Number(_)) if *saved != change.from)
+        };
+        let Some(Change { who, field, .. }) = changes.iter().find(is_cut_down) else { return Ok(()) };
+        Err(Problem::invalid(format!(
+            "{who}'s `{field}` does not fit the rules while `{}` cannot be read",
+            missing.name
+        ))
+        .helped(format!("mend or `load` its file, or `unload {}` to go on without it", missing.name.typed())))
     }
 }
