@@ -69,7 +69,8 @@ builtins! {
         All = "all" Reduce = "reduce" ReduceRev = "reduce_rev" Zip = "zip" Sort = "sort" SortBy = "sort_by"
         Order = "order" OrderBy = "order_by" Drain = "drain" Retain = "retain" Function = "Fn" Name = "name";
     Text: Template = "text template" ToString = "to_string" ToDebug = "to_debug" TypeOf = "type_of" Append = "append"
-        Signed = "signed" Counted = "counted" Join = "join" Listed = "listed" Words = "words";
+        Signed = "signed" Counted = "counted" Join = "join" Listed = "listed" Words = "words"
+        ToUpper = "to_upper" ToLower = "to_lower" SubString = "sub_string";
     Dice: Roll = "roll" Pool = "pool" SumWithin = "sum_within" Count = "count" CountWithin = "count_within"
         Nth = "nth" Faces = "faces" Only = "only" Without = "without" Reroll = "reroll" Highest = "highest"
         Lowest = "lowest" DropHighest = "drop_highest" DropLowest = "drop_lowest" RerollHighest = "reroll_highest"

@@ -155,6 +155,25 @@ pub enum Op {
         item: Register,
         target: u32,
     },
+    /// Starts a loop that stands for a call of `builtin` with a closure, and the list that it fills.
+    /// `source` keeps what it goes through, if that is a map.
+    StartWalk {
+        builtin: Builtin,
+        state: Register,
+        from: Operand,
+        source: Register,
+        result: Option<Register>,
+    },
+    /// Makes a map again of a list that came from one.
+    EndWalk {
+        builtin: Builtin,
+        source: Register,
+        result: Register,
+    },
+    Push {
+        list: Register,
+        item: Operand,
+    },
     Field {
         to: Register,
         from: Operand,
@@ -275,7 +294,7 @@ impl Member {
     #[inline]
     pub fn field_of(&self, owner: Owner) -> Option<usize> {
         match *self.fields {
-            [(only, index)] => (only == owner).then_some(index as usize),
+            [(first, index), ..] if first == owner => Some(index as usize),
             _ => {
                 self.fields.binary_search_by_key(&owner, |(owner, _)| *owner).ok().map(|at| self.fields[at].1 as usize)
             }

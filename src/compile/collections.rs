@@ -40,11 +40,17 @@ impl Size {
         self.loose = self.loose.wrapping_sub(part.loose);
     }
 
+    /// The limit that a list or map of this size and so many items would pass.
+    #[inline(always)]
+    fn passed(self, items: usize) -> Option<Limit> {
+        let amounts =
+            [(Limit::ListLength, items), (Limit::Nesting, self.depth as usize), (Limit::ScriptMemory, self.bytes)];
+        amounts.into_iter().find(|(limit, amount)| *amount > limit.most()).map(|(limit, _)| limit)
+    }
+
     #[inline]
     fn check(self, items: usize) -> Result<()> {
-        Limit::ListLength.allow(items)?;
-        Limit::Nesting.allow(self.depth as usize)?;
-        Limit::ScriptMemory.allow(self.bytes)
+        self.passed(items).map_or(Ok(()), |limit| Err(limit.into()))
     }
 
     pub fn is_shallow(self) -> bool {
@@ -84,6 +90,23 @@ impl List {
         self.size.add(item.size());
         self.items.push(item);
         self.size.check(self.len())
+    }
+
+    pub fn with_room(count: usize) -> Self {
+        Self { items: Vec::with_capacity(count), size: EMPTY }
+    }
+
+    /// Gives whether the item was added, which it is not if that would pass a limit.
+    #[inline(always)]
+    pub fn push_if_fits(&mut self, item: Value) -> bool {
+        let mut size = self.size;
+        size.add(item.size());
+        let fits = size.passed(self.len() + 1).is_none();
+        if fits {
+            self.size = size;
+            self.items.push(item);
+        }
+        fits
     }
 
     pub fn insert(&mut self, index: usize, item: Value) -> Result<()> {

@@ -1,8 +1,8 @@
 //! A rulebook's values as scripts see them. Each is converted once, when it is first read.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use super::{Key, List, Map, Program, Value};
+use super::{Key, List, Map, Program, Shared, Value};
 use crate::rulebook::{self, EntryId, Rulebook, Shape, Table, Type};
 use crate::syntax::parse_integer;
 
@@ -19,7 +19,7 @@ pub(super) struct Constants {
     /// By table and row.
     rows: Lazy<Lazy<Value>>,
     /// By command and then by creation, what `args` is where the line gives nothing.
-    defaults: Lazy<Arc<Map>>,
+    defaults: Lazy<Shared<Map>>,
 }
 
 impl Constants {
@@ -85,7 +85,7 @@ impl Program {
                 find_sheet(*kind, name).map_or(Value::Nothing, Value::Sheet)
             }
             (Type::Choice(options), rulebook::Value::Text(word)) => {
-                Value::Choice((&**word).into(), options.has_numbers())
+                Value::Choice(options.has_numbers(), (&**word).into())
             }
             (Type::Choice(options), rulebook::Value::Number(number)) if options.has_words() => {
                 Value::ChosenNumber(*number)
@@ -132,10 +132,10 @@ impl Program {
     }
 
     /// `index` counts the commands, and then the creations.
-    pub fn default_arguments(&self, index: usize, shape: &Shape) -> &Arc<Map> {
+    pub fn default_arguments(&self, index: usize, shape: &Shape) -> &Shared<Map> {
         self.constants.defaults[index].get_or_init(|| {
             let fields = shape.fields.values();
-            Arc::new(sorted(
+            Shared::new(sorted(
                 fields
                     .map(|field| (Key::new(&*field.identifier), self.written(&field.declared, &field.blank())))
                     .collect(),

@@ -66,6 +66,11 @@ impl Code {
             Op::JumpIf { test, .. } | Op::JumpIfNothing { test, .. } => (bit(test), 0),
             Op::Compare { left, right, .. } => (bit(left) | bit(right), 0),
             Op::StartLoop { state } => (bit(state), bit(state + 1)),
+            Op::StartWalk { state, from, source, result, .. } => {
+                (bit(from), bits(state, 2) | result.map_or(0, |result| bit(result) | bit(source)))
+            }
+            Op::EndWalk { source, result, .. } => (bit(source) | bit(result), 0),
+            Op::Push { list, item } => (bit(list) | bit(item), 0),
             Op::NextItem { state, .. } => (bits(state, 2), 0),
             Op::Take { to, from, part } => (bit(from) | of_part(part), bit(to)),
             Op::Put { into, part, from, .. } => (bit(into) | of_part(part) | bit(from), 0),

@@ -26,7 +26,7 @@ pub use constants::{row_value, untyped};
 pub use expression::{Expression, Reference};
 pub use library::{callback_function, from_dynamic, rhai_library};
 pub use overrides::Overrides;
-pub use value::{Callee, FunctionId, Value};
+pub use value::{Callee, FunctionId, Shared, Value};
 
 use crate::rulebook::Rulebook;
 use crate::syntax::{Name, Problem, Result, Span};
@@ -106,7 +106,12 @@ impl FunctionId {
 impl Unit {
     #[inline]
     pub fn code(&self, index: u16) -> Result<&Code> {
-        self.codes.get(usize::from(index)).ok_or_else(|| self.mistakes[0].clone())
+        self.compiled(index).ok_or_else(|| self.mistakes[0].clone())
+    }
+
+    #[inline]
+    pub fn compiled(&self, index: u16) -> Option<&Code> {
+        self.codes.get(usize::from(index))
     }
 
     /// The word that a step comes from.
@@ -138,6 +143,12 @@ impl Program {
             Some(unit) => unit.get_or_init(|| lower::definition(self, index)),
             None => library::unit(index),
         }
+    }
+
+    /// One of the rulebook's functions, if it has been needed before.
+    #[inline]
+    pub fn compiled(&self, index: u32) -> Option<&Code> {
+        self.units.get(index as usize)?.get()?.compiled(0)
     }
 
     /// The keys of the maps that a function writes out, or the functions that it leads to. A

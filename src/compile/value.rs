@@ -10,6 +10,11 @@ use super::{Builtin, List, Map, Size};
 use crate::chance::{Column, Number, Pool};
 use crate::rulebook::EntryId;
 
+/// It has no weak count, which makes it quick to tell whether a list can be changed in place.
+pub type Shared<T> = triomphe::Arc<T>;
+
+const _: () = assert!(size_of::<Value>() <= 24);
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Value {
@@ -45,12 +50,12 @@ pub enum Value {
     Unset,
     // Those from here on own memory.
     Text(EcoString),
-    /// Text that equals its name in any case, and whether its choice has numbers among its options too.
-    Choice(EcoString, bool),
-    List(Arc<List>),
-    Map(Arc<Map>),
+    /// Whether a choice has numbers among its options too, and its word, which equals its name in any case.
+    Choice(bool, EcoString),
+    List(Shared<List>),
+    Map(Shared<Map>),
     /// With the variables that it captured.
-    Function(Callee, Option<Arc<List>>),
+    Function(Callee, Option<Shared<List>>),
     /// The start, end and step of `range(…)`.
     Steps(Arc<[i64; 3]>),
     Pool(Arc<Pool>),
@@ -59,7 +64,7 @@ pub enum Value {
     /// Likewise a flag, as 0 or 1.
     UndecidedFlag(Column),
     /// The text that a function will make of values that are undecided, if anything reads it.
-    Deferred(Builtin, Arc<List>),
+    Deferred(Builtin, Shared<List>),
 }
 
 /// One of the functions that were compiled together: 0 for the written one, and then its closures.
@@ -111,11 +116,23 @@ impl Value {
     /// An assignment that spares most values the call that drops them.
     #[inline(always)]
     pub fn set(&mut self, value: Self) {
-        if self.is_inline() {
-            std::mem::forget(std::mem::replace(self, value));
-        } else {
-            *self = value;
+        match self {
+            _ if self.is_inline() => {}
+            Self::Text(text) | Self::Choice(_, text) if text.is_inline() => {}
+            _ => self.clear(),
         }
+        std::mem::forget(std::mem::replace(self, value));
+    }
+
+    #[inline(never)]
+    fn clear(&mut self) {
+        *self = Self::Nothing;
+    }
+
+    /// Lets go of what these registers share. Left there, it would make its other holders copy it to change it.
+    #[inline(always)]
+    pub fn release(registers: &mut [Self]) {
+        registers.iter_mut().filter(|value| !value.is_inline()).for_each(|value| value.set(Self::Nothing));
     }
 
     /// A clone that spares the commonest values a call.
@@ -130,7 +147,7 @@ impl Value {
 
     #[inline]
     pub fn as_text(&self) -> Option<&EcoString> {
-        if let Self::Text(text) | Self::Choice(text, _) = self { Some(text) } else { None }
+        if let Self::Text(text) | Self::Choice(_, text) = self { Some(text) } else { None }
     }
 
     #[inline]
@@ -158,10 +175,17 @@ impl Value {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn size(&self) -> Size {
         match self {
-            Self::Text(text) | Self::Choice(text, _) => Size::of_bytes(text.len()),
+            Self::Nothing | Self::Flag(_) | Self::Number(_) | Self::Sheet(_) | Self::Entry(_) => Size::of_bytes(0),
+            _ => self.size_in_full(),
+        }
+    }
+
+    fn size_in_full(&self) -> Size {
+        match self {
+            Self::Text(text) | Self::Choice(_, text) => Size::of_bytes(text.len()),
             Self::List(list) | Self::Function(_, Some(list)) => list.size(),
             Self::Map(map) => map.size(),
             Self::Deferred(_, list) => list.size().loosened(),
@@ -236,12 +260,12 @@ impl From<Number> for Value {
 
 impl From<List> for Value {
     fn from(list: List) -> Self {
-        Self::List(Arc::new(list))
+        Self::List(Shared::new(list))
     }
 }
 
 impl From<Map> for Value {
     fn from(map: Map) -> Self {
-        Self::Map(Arc::new(map))
+        Self::Map(Shared::new(map))
     }
 }

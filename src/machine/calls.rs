@@ -1,15 +1,13 @@
 //! Entering and leaving functions, and finding the definition that applies.
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
 use super::execute::Place;
 use super::run::Frame;
 use super::{Executor, Task};
 use crate::compile::{
-    Builtin, BuiltinCall, Call, Callee, FunctionId, Group, List, Operand, Program, Purpose, Register, Target, Value,
-    callback_function,
+    Builtin, BuiltinCall, Call, Callee, FunctionId, Group, List, Operand, Program, Purpose, Register, Shared, Target,
+    Value, callback_function,
 };
 use crate::rulebook::{self, EntryId, Rulebook, Type};
 use crate::syntax::{Limit, Problem, Result, counted};
@@ -17,7 +15,7 @@ use crate::syntax::{Limit, Problem, Result, counted};
 /// A call whose function is known, and whose arguments are in their registers.
 struct Entrance {
     function: FunctionId,
-    captured: Option<Arc<List>>,
+    captured: Option<Shared<List>>,
     /// Where the new frame's registers start.
     base: usize,
     count: usize,
@@ -33,8 +31,8 @@ impl<'task> Executor<'task> {
         self.machine.meter.restart();
         let run = &mut self.machine.run;
         run.end_command();
-        run.registers.clear();
-        run.registers.extend(arguments);
+        run.make_room(COUNT);
+        run.registers.iter_mut().zip(arguments).for_each(|(register, argument)| register.set(argument));
         let (captured, this, this_register) = (None, Value::Unset, None);
         self.enter(Entrance {
             function,
@@ -51,10 +49,7 @@ impl<'task> Executor<'task> {
 
     #[inline]
     fn make_room(&mut self, place: Place<'task>) {
-        let (registers, end) = (&mut self.machine.run.registers, place.base + place.code.registers);
-        if registers.len() < end {
-            registers.resize(end, Value::Nothing);
-        }
+        self.machine.run.make_room(place.base + place.code.registers);
     }
 
     #[inline]
@@ -104,8 +99,7 @@ impl<'task> Executor<'task> {
             Some(register) => std::mem::take(&mut registers[register]),
             None => from.read(&[], &place.code.constants).copy(),
         };
-        // What is left would be shared with whatever it came from, and make that be copied when changed.
-        registers.iter_mut().filter(|value| !value.is_inline()).for_each(|value| *value = Value::Nothing);
+        Value::release(registers);
         if run.frames.is_empty() {
             return Ok(Err(result));
         }
@@ -219,7 +213,7 @@ impl<'task> Executor<'task> {
         match self.program.overrides.named(name).filter(|_| matches!(self.task, Task::Command(_))) {
             Some(own) => Ok(Value::Function(Callee::Game(own), None)),
             None if Program::is_built_in(name) => {
-                Ok(Value::Function(Callee::Library, Some(Arc::new(List::unchecked(vec![Value::text(name)])))))
+                Ok(Value::Function(Callee::Library, Some(Shared::new(List::unchecked(vec![Value::text(name)])))))
             }
             None => Err(self.program.unknown_function(name, 0)),
         }

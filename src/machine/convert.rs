@@ -50,7 +50,7 @@ impl Executor<'_> {
     /// The value as one of Rhai's own, where it stands for one. Its parts may still be undecided.
     pub(super) fn settled(&mut self, value: &Value) -> Result<Value> {
         Ok(match value {
-            Value::Choice(word, _) => Value::Text(word.clone()),
+            Value::Choice(_, word) => Value::Text(word.clone()),
             Value::Deferred(builtin, arguments) => Value::Text(self.make_text(*builtin, arguments)?),
             Value::UndecidedFlag(_) => Value::Flag(self.decide_flag(value)?),
             _ if let Some(number) = value.as_number() => Value::Number(self.chance.decide(number)?),
@@ -66,7 +66,7 @@ impl Executor<'_> {
             Value::Number(number) => rulebook::Value::Number(*number),
             Value::Decimal(decimal) => check_plain(value).map(|()| rulebook::Value::Decimal(*decimal))?,
             Value::Character(character) => rulebook::Value::text(character.to_string()),
-            Value::Text(text) | Value::Choice(text, _) => {
+            Value::Text(text) | Value::Choice(_, text) => {
                 self.spend_bytes(text.len());
                 rulebook::Value::text(text)
             }

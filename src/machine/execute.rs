@@ -1,14 +1,12 @@
 //! The loop that takes a run's steps.
 //!
-//! Most steps meet plain values, and are done in `hurry`. Any other goes to `step`, which may fail in
+//! Most steps meet plain values, and are done in `hurry.rs`. Any other goes to `step`, which may fail in
 //! order to fork or to pause. It is then taken again, so it changes nothing until it is sure to finish.
 
-use std::sync::Arc;
-
-use super::primitives::comparison::compare_plainly;
-use super::{Executor, Machine, Stop};
+use super::summaries::Recalled;
+use super::{Executor, Stop};
 use crate::chance::Number;
-use crate::compile::{Builtin, Code, FunctionId, List, Map, Op, Operand, Purpose, Register, Value};
+use crate::compile::{Builtin, Code, FunctionId, Key, List, Map, Op, Operand, Purpose, Register, Shared, Value};
 use crate::syntax::{Cause, Problem, Result};
 
 /// The innermost frame's code, and where its registers start.
@@ -16,20 +14,6 @@ use crate::syntax::{Cause, Problem, Result};
 pub(super) struct Place<'task> {
     pub code: &'task Code,
     pub base: usize,
-}
-
-#[inline(always)]
-fn calculate(operator: Builtin, left: i64, right: i64) -> Option<i64> {
-    match operator {
-        Builtin::Add => left.checked_add(right),
-        Builtin::Subtract => left.checked_sub(right),
-        Builtin::Multiply => left.checked_mul(right),
-        Builtin::Divide => left.checked_div(right),
-        Builtin::Remainder => left.checked_rem(right),
-        Builtin::Min => Some(left.min(right)),
-        Builtin::Max => Some(left.max(right)),
-        _ => None,
-    }
 }
 
 impl<'task> Executor<'task> {
@@ -44,12 +28,21 @@ impl<'task> Executor<'task> {
     fn run_frames(&mut self) -> Result<Stop> {
         let mut place = self.enter_innermost()?;
         loop {
-            let op = self.hurry(place);
+            let op;
+            (place, op) = self.hurry(place);
             if self.machine.meter.fuel < 0 {
                 self.check_limits()?;
             }
             match op {
-                Op::Call(call) => place = self.script_call(place, call)?,
+                Op::Call(call) => match self.recall(place, call)? {
+                    Recalled::Nothing => place = self.script_call(place, call)?,
+                    Recalled::Wanted(wanted) => return Ok(Stop::Summarising(wanted)),
+                    Recalled::Result(result) => {
+                        self.register(place, call.to).set(result);
+                        self.advance();
+                        self.chance.end_step();
+                    }
+                },
                 Op::Return { from } => match self.leave(place, *from)? {
                     Ok(caller) => place = caller,
                     Err(result) => return Ok(Stop::Returned(result)),
@@ -69,142 +62,6 @@ impl<'task> Executor<'task> {
                 }
             }
         }
-    }
-
-    /// Takes steps for as long as they are plain, and gives the first that is not.
-    #[inline(always)]
-    fn hurry(&mut self, Place { code, base }: Place<'task>) -> &'task Op {
-        let Machine { run, sheets, meter, stops_at_asides, .. } = &mut *self.machine;
-        let (frame, registers) = (run.frames.last_mut().expect("a run has a frame"), &mut run.registers[base..]);
-        let (ops, constants) = (&code.ops[..], &code.constants[..]);
-        let (mut next, mut fuel) = (frame.step as usize, meter.fuel);
-        let op = loop {
-            let op = &ops[next];
-            fuel -= 1;
-            macro_rules! read {
-                ($operand:expr) => {
-                    $operand.read(registers, constants)
-                };
-            }
-            macro_rules! write {
-                ($to:expr, $value:expr) => {{
-                    let value = $value;
-                    registers[usize::from($to)].set(value);
-                }};
-            }
-            // Every loop has a jump in it, so that is where the fuel is looked at.
-            macro_rules! jump {
-                ($is_taken:expr, $target:expr) => {
-                    if $is_taken {
-                        if fuel < 0 {
-                            break op;
-                        }
-                        next = $target as usize;
-                        continue;
-                    }
-                };
-            }
-            match *op {
-                Op::Move { to, from } => write!(to, read!(from).copy()),
-                Op::Jump { target } => jump!(true, target),
-                Op::JumpIf { test, is, target } => match *read!(test) {
-                    Value::Flag(flag) => jump!(flag == is, target),
-                    _ => break op,
-                },
-                Op::JumpIfNothing { test, is, target } => jump!(matches!(read!(test), Value::Nothing) == is, target),
-                Op::Compare { operator, left, right, is, target } => {
-                    match compare_plainly(operator, read!(left), read!(right)) {
-                        Some(holds) => jump!(holds == is, target),
-                        None => break op,
-                    }
-                }
-                Op::Binary { operator, to, left, right } => match (read!(left), read!(right)) {
-                    (&Value::Number(left), &Value::Number(right))
-                        if let Some(result) = calculate(operator, left, right) =>
-                    {
-                        write!(to, Value::Number(result))
-                    }
-                    (left, right) if let Some(holds) = compare_plainly(operator, left, right) => {
-                        write!(to, Value::Flag(holds))
-                    }
-                    _ => break op,
-                },
-                Op::AddTo { to, amount } => match (&registers[usize::from(to)], read!(amount)) {
-                    (&Value::Number(left), &Value::Number(right)) if let Some(sum) = left.checked_add(right) => {
-                        write!(to, Value::Number(sum))
-                    }
-                    _ => break op,
-                },
-                Op::StartLoop { state } => match registers[usize::from(state)] {
-                    Value::List(_) => write!(state + 1, Value::Number(0)),
-                    _ => break op,
-                },
-                Op::NextItem { state, item, target } => {
-                    let (source, place) = (&registers[usize::from(state)], &registers[usize::from(state) + 1]);
-                    let (found, place) = match (source, place) {
-                        _ if fuel < 0 => break op,
-                        (Value::List(items), &Value::Number(place)) => {
-                            (items.get(place as usize).map(Value::copy), place)
-                        }
-                        (&Value::Number(end), &Value::Number(place)) => {
-                            ((place < end).then_some(Value::Number(place)), place)
-                        }
-                        _ => break op,
-                    };
-                    if let Some(found) = found {
-                        write!(item, found);
-                        write!(state + 1, Value::Number(place + 1));
-                        next = target as usize;
-                        continue;
-                    }
-                }
-                Op::Field { to, from, name } => {
-                    let member = &code.members[usize::from(name)];
-                    let found = match *read!(from) {
-                        Value::Sheet(sheet) => sheets.loaded_field(sheet, member, &run.writes),
-                        Value::Map(ref map) => map.get(&member.key),
-                        Value::Entry(id) => member
-                            .field_of(crate::compile::Owner::kind(id.kind))
-                            .map(|index| self.program.entry_field(id, index)),
-                        Value::Settings => {
-                            member.field_of(crate::compile::Owner::SETTINGS).map(|index| self.program.setting(index))
-                        }
-                        _ => None,
-                    };
-                    let Some(found) = found else { break op };
-                    write!(to, found.copy());
-                }
-                Op::Item { to, from, index } => match (read!(from), read!(index)) {
-                    (Value::List(items), &Value::Number(index)) if let Some(place) = items.place(index) => {
-                        write!(to, items[place].copy())
-                    }
-                    _ => break op,
-                },
-                Op::ReadCell { to, cell } => match registers[usize::from(cell)] {
-                    Value::Cell(cell) => write!(to, run.cells[cell].copy()),
-                    _ => break op,
-                },
-                Op::Actor { to } => write!(to, Value::Sheet(self.context.actor)),
-                Op::Scene { to } => write!(to, Value::Sheet(self.context.scene)),
-                Op::EndAside if !*stops_at_asides => {}
-                Op::Builtin(ref call) => match (call.builtin, call.count, read!(call.arguments[0])) {
-                    (Builtin::Len, 1, Value::List(items)) => write!(call.to, Value::Number(items.len() as i64)),
-                    (Builtin::IsEmpty, 1, Value::List(items)) => write!(call.to, Value::Flag(items.is_empty())),
-                    (Builtin::Not, 1, &Value::Flag(flag)) => write!(call.to, Value::Flag(!flag)),
-                    (Builtin::Min | Builtin::Max, 2, &Value::Number(left))
-                        if let &Value::Number(right) = read!(call.arguments[1])
-                            && let Some(result) = calculate(call.builtin, left, right) =>
-                    {
-                        write!(call.to, Value::Number(result))
-                    }
-                    _ => break op,
-                },
-                _ => break op,
-            }
-            next += 1;
-        };
-        (frame.step, meter.fuel) = (next as u32, fuel);
-        op
     }
 
     #[inline]
@@ -268,6 +125,42 @@ impl<'task> Executor<'task> {
                 self.register(place, state).set(source);
                 (state + 1, Value::Number(start))
             }
+            Op::StartWalk { builtin, state, from, source, result } => {
+                let whole = self.read(place, from);
+                let (Value::Map(parts), Some(result)) = (&whole, result) else {
+                    return Err(Problem::invalid(format!(
+                        "`{}` cannot be used with {} and a function",
+                        builtin.name(),
+                        whole.sort()
+                    )));
+                };
+                // A function of one value is given the keys of a map.
+                let keys = List::unchecked(parts.iter().map(|(key, _)| Value::text(key.text.clone())).collect());
+                self.spend(4 * keys.len());
+                self.register(place, state).set(keys.into());
+                self.register(place, state + 1).set(Value::Number(0));
+                self.register(place, result).set(List::with_room(0).into());
+                (source, whole)
+            }
+            Op::EndWalk { builtin, source, result } => {
+                let (Value::Map(parts), Value::List(items)) = (self.read(place, source), self.read(place, result))
+                else {
+                    return Ok(None);
+                };
+                let mut items = items.iter().peekable();
+                let part = |(key, part): &(Key, Value)| match builtin {
+                    Builtin::Map => Some((key.clone(), items.next()?.clone())),
+                    _ => items.next_if(|kept| kept.as_text() == Some(&key.text)).map(|_| (key.clone(), part.clone())),
+                };
+                (result, Map::of_sorted(parts.iter().filter_map(part).collect())?.into())
+            }
+            Op::Push { list, item } => {
+                let item = self.read(place, item);
+                let mut values = [std::mem::take(self.register(place, list)), item];
+                let pushed = self.builtin(Builtin::Push, "push", &mut values, false);
+                std::mem::swap(self.register(place, list), &mut values[0]);
+                return pushed.map(|_| None);
+            }
             Op::Binary { operator, to, left, right } => (
                 to,
                 self.builtin(operator, operator.name(), &mut [self.read(place, left), self.read(place, right)], false)?,
@@ -300,21 +193,19 @@ impl<'task> Executor<'task> {
             }
             Op::MakeText { to, first, count, purpose } => {
                 let is_unheard = self.is_unheard(purpose);
-                let row = self.row(place, first, count.into());
-                if is_unheard
-                    && row.iter().all(|piece| !matches!(piece, Value::Pool(_) | Value::List(_) | Value::Map(_)))
-                {
-                    (to, Value::text(""))
-                } else {
-                    let mut pieces: smallvec::SmallVec<Value, 8> = row.iter().map(Value::copy).collect();
-                    (to, self.builtin(Builtin::Template, "", &mut pieces, is_unheard)?)
-                }
+                let (first, count) = (place.base + usize::from(first), usize::from(count));
+                self.spend(4 + count);
+                // The pieces are lent in place, since a fork needs them again.
+                let mut registers = std::mem::take(&mut self.machine.run.registers);
+                let text = self.builtin(Builtin::Template, "", &mut registers[first..][..count], is_unheard);
+                self.machine.run.registers = registers;
+                (to, text?)
             }
             Op::MakeClosure { to, index, first, count } => {
                 let captured =
                     List::new(self.row(place, first, count.into()).iter_mut().map(std::mem::take).collect())?;
                 let function = FunctionId { unit: self.innermost().function.unit, index };
-                (to, Value::Function(function.into(), Some(Arc::new(captured))))
+                (to, Value::Function(function.into(), Some(Shared::new(captured))))
             }
             Op::MakeCell { variable } => {
                 let value = std::mem::take(self.register(place, variable));

@@ -71,7 +71,7 @@ impl<'task> Executor<'task> {
     }
 
     /// The sheets that a creation has named, with those names.
-    fn renamed(&self) -> impl Iterator<Item = (usize, &str)> {
+    pub(super) fn renamed(&self) -> impl Iterator<Item = (usize, &str)> {
         let slots = &self.machine.sheets.slots;
         self.machine.run.writes.iter().filter_map(|(slot, value)| {
             let own = &slots[*slot as usize];
@@ -134,8 +134,8 @@ impl<'task> Executor<'task> {
         match (&field.declared, value) {
             (Type::Deck, _) => return Err(Problem::invalid("a deck changes only by `draw()` and `shuffle()`")),
             (declared, value) if self.is_fitted(declared, &value) => self.set_field(sheet, index, value),
-            (declared, Value::Text(word)) if self.is_fitted(declared, &Value::Choice(word.clone(), false)) => {
-                self.set_field(sheet, index, Value::Choice(word, false))
+            (declared, Value::Text(word)) if self.is_fitted(declared, &Value::Choice(false, word.clone())) => {
+                self.set_field(sheet, index, Value::Choice(false, word))
             }
             (_, value) => {
                 let plain = self.plain(&value)?;
@@ -156,7 +156,7 @@ impl<'task> Executor<'task> {
                 numbers.iter().all(|number| (least..=most).contains(&number))
             }
             (Type::Text, Value::Text(text)) => text.len() <= Limit::TextLength.most(),
-            (Type::Choice(options), Value::Choice(word, false)) => {
+            (Type::Choice(options), Value::Choice(false, word)) => {
                 !options.has_numbers() && options.iter().take(32).any(|option| option.as_str() == *word)
             }
             (Type::Entry(kind), Value::Entry(entry)) => entry.kind == *kind,

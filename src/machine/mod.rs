@@ -5,6 +5,7 @@ mod calls;
 mod convert;
 mod execute;
 mod fields;
+mod hurry;
 mod limits;
 mod parts;
 mod primitives;
@@ -12,6 +13,7 @@ mod question;
 mod run;
 mod sheets;
 mod stored;
+mod summaries;
 mod task;
 
 use std::sync::Arc;
@@ -22,6 +24,7 @@ use rustc_hash::FxHashMap;
 pub use question::{Assumption, Pending, Player, Question, Said};
 pub use run::{AsidePlace, Run};
 pub use stored::Stored;
+pub use summaries::{Outcomes, Wanted};
 pub use task::{Call, Executor, Task};
 
 use crate::compile::Value;
@@ -38,13 +41,14 @@ pub struct Machine {
     pub pauses: bool,
     /// Whether the end of each aside stops the run.
     pub stops_at_asides: bool,
-    /// Grows whenever a run changes anything but the variables of its functions.
+    /// Grows whenever a run changes a field, a deck or a shared variable.
     pub effects: u64,
     /// A write to a cell from here on is no effect, since the aside that is being followed made it.
-    own_cells: usize,
+    pub own_cells: usize,
     /// The answer to the question that the run paused at.
     answer: Option<usize>,
     sheets: Sheets,
+    summaries: summaries::Summaries,
     meter: Meter,
     notations: FxHashMap<EcoString, Arc<Notation>>,
 }
@@ -68,6 +72,8 @@ pub enum Stop {
     /// It goes on once it has been given an answer.
     Asking(Box<Pending>),
     AsideEnded,
+    /// Odds have come to a call that is worth a summary. It goes on whether or not it is given one.
+    Summarising(Box<Wanted>),
 }
 
 impl Machine {
@@ -75,6 +81,7 @@ impl Machine {
     pub fn reset(&mut self, world: World) {
         self.sheets.reset(world);
         self.run.clear();
+        self.summaries = Default::default();
         (self.record, self.pauses, self.stops_at_asides, self.answer) = (Record::default(), false, false, None);
     }
 

@@ -1,10 +1,8 @@
 //! The parts of a value, after a dot or in square brackets.
 
-use std::sync::Arc;
-
 use super::Executor;
 use super::execute::Place;
-use crate::compile::{Builtin, Key, List, Map, Member, Operand, Part, Putting, Register, Value};
+use crate::compile::{Builtin, Key, List, Map, Member, Operand, Part, Putting, Register, Shared, Value};
 use crate::syntax::{Problem, Result, nearest};
 
 fn no_item(index: i64, count: usize) -> Problem {
@@ -129,14 +127,14 @@ impl<'task> Executor<'task> {
     }
 
     /// A list that can be changed, which is a copy if anything else holds it.
-    pub(super) fn own_list<'list>(&mut self, list: &'list mut Arc<List>) -> &'list mut List {
-        self.spend(if Arc::strong_count(list) > 1 { 4 + list.len() } else { 0 });
-        Arc::make_mut(list)
+    pub(super) fn own_list<'list>(&mut self, list: &'list mut Shared<List>) -> &'list mut List {
+        self.spend(if !list.is_unique() { 4 + list.len() } else { 0 });
+        Shared::make_mut(list)
     }
 
-    pub(super) fn own_map<'map>(&mut self, map: &'map mut Arc<Map>) -> &'map mut Map {
-        self.spend(if Arc::strong_count(map) > 1 { 4 + 2 * map.len() } else { map.len() / 8 });
-        Arc::make_mut(map)
+    pub(super) fn own_map<'map>(&mut self, map: &'map mut Shared<Map>) -> &'map mut Map {
+        self.spend(if !map.is_unique() { 4 + 2 * map.len() } else { map.len() / 8 });
+        Shared::make_mut(map)
     }
 
     pub(super) fn take(&mut self, place: Place<'task>, from: Register, part: Part) -> Result<Value> {

@@ -1,12 +1,10 @@
 //! All that one run of a script has, and how it is copied for a fork.
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
 use super::{Executor, Machine};
 use crate::chance::DeckInPlay;
-use crate::compile::{Aside, FunctionId, List, Map, Register, Value};
+use crate::compile::{Aside, FunctionId, List, Map, Register, Shared, Value};
 use crate::syntax::Result;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -64,7 +62,7 @@ pub(super) fn rewritten(
                 items.get_or_insert_with(|| list.to_vec())[index].set(item);
             }
         }
-        items.map(|items| Arc::new(List::unchecked(items)))
+        items.map(|items| Shared::new(List::unchecked(items)))
     };
     match value {
         Value::List(list) => of_list(list).map(Value::List),
@@ -105,6 +103,22 @@ impl Run {
     pub fn forget_sheets(&mut self) {
         self.writes.clear();
         self.decks.clear();
+    }
+
+    pub fn has_thrown(&self) -> bool {
+        self.has_thrown
+    }
+
+    /// How many variables have been shared with closures.
+    pub fn cells(&self) -> usize {
+        self.cells.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn make_room(&mut self, registers: usize) {
+        if self.registers.len() < registers {
+            self.registers.resize_with(registers.max(32), Value::default);
+        }
     }
 
     pub fn is_running(&self) -> bool {
@@ -160,11 +174,6 @@ impl Machine {
     /// Takes the run out of the machine.
     pub fn take_run(&mut self) -> Run {
         std::mem::take(&mut self.run)
-    }
-
-    /// From here on, changes to the variables that closures share already are effects.
-    pub fn watch_cells(&mut self) {
-        self.own_cells = self.run.cells.len();
     }
 }
 

@@ -1,10 +1,20 @@
 //! The world's fields as a script sees them. Each has a slot, which is filled when it is first read.
 //! A run keeps only what it has written, so the slots serve every run of a query.
 
+use std::cell::Cell;
+
+use ecow::EcoString;
 use rustc_hash::FxHashMap;
 
-use crate::compile::{Member, Owner, Value};
+use crate::compile::{Context, List, Member, Owner, Shared, Value};
 use crate::state::World;
+
+/// Whose sheets are listed: the address of a program, and how many sheets there are.
+type Census = (usize, usize);
+
+fn census(context: &Context) -> Census {
+    (std::ptr::from_ref(&*context.program).addr(), context.sheets)
+}
 
 #[derive(Default)]
 pub(super) struct Sheets {
@@ -12,9 +22,8 @@ pub(super) struct Sheets {
     /// For each sheet that has been touched, its fields' owner and its first slot. Its name comes after its fields.
     pub starts: Vec<Option<(Owner, u32)>>,
     pub slots: Vec<Slot>,
-    /// The lists that `sheets` and `party` have given, by the address of the program, how many sheets
-    /// there were, and the name of the kind.
-    pub lists: FxHashMap<(usize, usize, Option<ecow::EcoString>), Value>,
+    /// The lists that `sheets` and `party` have given, with the name of the kind for `sheets`.
+    lists: Vec<(Census, Option<EcoString>, Shared<List>)>,
     /// For each table that has been looked into, by its address, at most how many rolls one of it takes.
     pub sure_tables: FxHashMap<usize, Option<usize>>,
     /// The slots of the numbers and flags that some run has written.
@@ -29,11 +38,12 @@ pub(super) struct Slot {
     /// Where it was last among a run's writes. That holds only while the write there is its own.
     write: u32,
     varies: bool,
+    was_read: Cell<bool>,
 }
 
 impl Slot {
     pub fn new(sheet: usize, field: usize) -> Self {
-        Self { sheet, field, original: Value::Unset, write: u32::MAX, varies: false }
+        Self { sheet, field, original: Value::Unset, write: u32::MAX, varies: false, was_read: Cell::new(false) }
     }
 }
 
@@ -48,6 +58,21 @@ impl Sheets {
         self.world = world;
     }
 
+    #[inline]
+    pub fn known_list(&self, context: &Context, kind: Option<&EcoString>) -> Option<&Shared<List>> {
+        self.lists.iter().find(|(own, name, _)| *own == census(context) && name.as_ref() == kind).map(|(.., list)| list)
+    }
+
+    pub fn keep_list(&mut self, context: &Context, kind: Option<&EcoString>, list: Shared<List>) {
+        self.lists.truncate(15);
+        self.lists.push((census(context), kind.cloned(), list));
+    }
+
+    /// The slots that have been read since this was last called.
+    pub fn take_reads(&mut self) -> Vec<u32> {
+        self.slots.iter().zip(0..).filter(|(slot, _)| slot.was_read.take()).map(|(_, index)| index).collect()
+    }
+
     /// For when the writes are another run's, or have moved.
     pub fn find_writes(&mut self, writes: &[(u32, Value)]) {
         writes.iter().zip(0..).for_each(|((slot, _), index)| self.slots[*slot as usize].write = index);
@@ -56,6 +81,7 @@ impl Sheets {
     #[inline]
     pub fn value<'both>(&'both self, slot: u32, writes: &'both [(u32, Value)]) -> &'both Value {
         let own = &self.slots[slot as usize];
+        own.was_read.set(true);
         match writes.get(own.write as usize) {
             Some((written, value)) if *written == slot => value,
             _ => &own.original,

@@ -1,10 +1,8 @@
 //! What the machine is asked to run, and the machine at work on it.
 
-use std::sync::Arc;
-
 use super::{Machine, Pending};
 use crate::chance::Chance;
-use crate::compile::{Code, Context, Expression, FunctionId, Key, List, Program, Unit, Value};
+use crate::compile::{Code, Context, Expression, FunctionId, Key, List, Program, Shared, Unit, Value};
 use crate::rulebook::{self, Rulebook, Shape};
 use crate::syntax::rules::Role;
 use crate::syntax::{Name, Problem, Result, Span, Word};
@@ -109,7 +107,7 @@ impl<'task> Executor<'task> {
         let mut arguments = self.program.default_arguments(index, shape).clone();
         for (index, _, field) in call.given.iter().filter_map(|given| shape.fields.get_full(&given.name)) {
             let value = self.typed(&field.declared, &call.arguments[index]);
-            Arc::make_mut(&mut arguments).insert(&Key::new(&*field.identifier), value)?;
+            Shared::make_mut(&mut arguments).insert(&Key::new(&*field.identifier), value)?;
         }
         let function = self.newest(call.function, u32::MAX)?;
         self.start(function, [Value::Sheet(call.context.actor), Value::Map(arguments)])

@@ -2,11 +2,15 @@
 
 use super::MACHINE_STEPS_IN_A_STEP;
 use super::rounds::{Arrival, Rounds, Stage};
+use super::summary::summarise;
 use crate::chance::Chance;
 use crate::chance::exact::{Branch, Branches, Enumerator, Fork};
 use crate::compile::Value;
 use crate::machine::{AsidePlace, Machine, Run, Stop};
 use crate::syntax::{Cause, Limit, Problem, Result};
+
+/// Each summary that is worked out within another takes some of the stack.
+const DEEPEST_SUMMARY: usize = 4;
 
 /// How a branch ends. The machine and the enumerator still hold it.
 pub(super) enum End {
@@ -54,12 +58,15 @@ pub(super) struct Explorer<'query> {
     aside: Option<BeforeAside>,
     /// The machine's steps that have been paid for.
     paid: u64,
+    /// How many summaries are being worked out, and the effects that there had been when the last began.
+    depth: usize,
+    effects: u64,
 }
 
 impl<'query> Explorer<'query> {
     pub fn new(rounds: Rounds<'query>, machine: &'query mut Machine, enumerator: Enumerator) -> Self {
         let (chance, paid) = (Chance::Enumerated(Box::new(enumerator)), machine.steps());
-        Self { rounds, machine, chance, waiting: Vec::new(), aside: None, paid }
+        Self { rounds, machine, chance, waiting: Vec::new(), aside: None, paid, depth: 0, effects: 0 }
     }
 
     pub fn enumerator(&mut self) -> &mut Enumerator {
@@ -85,9 +92,20 @@ impl<'query> Explorer<'query> {
             self.machine.stops_at_asides = self.aside.is_some() || progress.is_heard;
             let advanced = self.rounds.advance(&mut progress.stage, self.machine, &mut self.chance);
             self.pay()?;
+            if self.depth > 0 && (self.machine.effects != self.effects || advanced.as_ref().is_err_and(is_refusal)) {
+                return Err(Problem::invalid("a call that changes anything, or refuses, has no summary"));
+            }
             let end = match (advanced, self.enumerator().take_fork()) {
                 (Ok(Arrival::Stopped(Stop::AsideEnded)), _) => {
                     next = self.end_aside(progress)?;
+                    continue;
+                }
+                (Ok(Arrival::Stopped(Stop::Summarising(wanted))), _) => {
+                    if let (Stage::Play(action) | Stage::Call(action), ..DEEPEST_SUMMARY) = (progress.stage, self.depth)
+                    {
+                        summarise(self, action, *wanted)?;
+                    }
+                    next = Some(progress);
                     continue;
                 }
                 (Ok(arrival), _) => End::Arrived(arrival),
@@ -110,6 +128,23 @@ impl<'query> Explorer<'query> {
         Ok(())
     }
 
+    /// Does other exploring, and then goes on from where this was.
+    pub fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (waiting, aside, run) = (std::mem::take(&mut self.waiting), self.aside.take(), self.machine.take_run());
+        let enumerator = self.chance.enumerator();
+        let (branch, left_out) = (std::mem::take(&mut enumerator.branch), std::mem::take(&mut enumerator.left_out));
+        let (effects, own_cells) = (self.machine.effects, self.machine.own_cells);
+        let outer_effects = std::mem::replace(&mut self.effects, effects);
+        (self.depth, self.machine.own_cells) = (self.depth + 1, 0);
+        let result = work(self);
+        (self.depth, self.effects, self.waiting, self.aside) = (self.depth - 1, outer_effects, waiting, aside);
+        (self.machine.effects, self.machine.own_cells) = (effects, own_cells);
+        self.enumerator().take_fork();
+        self.enumerator().left_out = left_out;
+        self.switch_to(run, branch);
+        result
+    }
+
     fn pay(&mut self) -> Result<()> {
         let steps = (self.machine.steps() - self.paid) / MACHINE_STEPS_IN_A_STEP;
         self.paid += steps * MACHINE_STEPS_IN_A_STEP;
@@ -120,7 +155,7 @@ impl<'query> Explorer<'query> {
         let mut executor = self.machine.on(self.rounds.task(progress.stage), &mut self.chance);
         executor.drop_dead_variables()?;
         if let Some(place) = (self.aside.is_none() && !progress.is_heard).then(|| executor.aside()).flatten() {
-            self.machine.watch_cells();
+            self.machine.own_cells = self.machine.run.cells();
             let Enumerator { branch, left_out, .. } = self.chance.enumerator();
             self.aside = Some(BeforeAside {
                 place,
@@ -185,7 +220,11 @@ impl<'query> Explorer<'query> {
         let mut executor = self.machine.on(self.rounds.task(progress.stage), &mut self.chance);
         let Some(result) = executor.aside_result(before.place) else { return Ok(Some(progress)) };
         before.result.get_or_insert(result);
-        if before.effects == self.machine.effects { self.next_branch() } else { Ok(self.hear_aside()) }
+        if before.effects == self.machine.effects && before.run.has_thrown() == self.machine.run.has_thrown() {
+            self.next_branch()
+        } else {
+            Ok(self.hear_aside())
+        }
     }
 
     /// The aside matters after all, so its branches are followed again as real ones.
@@ -195,6 +234,10 @@ impl<'query> Explorer<'query> {
         self.go_back(before);
         Some(Progress { stage, is_heard: true })
     }
+}
+
+fn is_refusal(problem: &Problem) -> bool {
+    matches!(problem.cause(), Cause::Refused(_))
 }
 
 fn refusal(problem: Problem) -> Result<End> {

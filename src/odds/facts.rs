@@ -106,7 +106,7 @@ impl<'query> Facts<'query> {
         match (&held[1 + first + place], expression.characters[index]) {
             (Value::Nothing, Some(character)) => Value::Sheet(character),
             // Names on a line match in any case, and most text in facts is a name.
-            (Value::Text(text), _) => Value::Choice(text.clone(), false),
+            (Value::Text(text), _) => Value::Choice(false, text.clone()),
             (value, _) => value.clone(),
         }
     }

@@ -10,6 +10,8 @@ mod flow;
 mod graph;
 mod rounds;
 mod sample;
+mod search;
+mod summary;
 mod tallies;
 
 use std::sync::Arc;

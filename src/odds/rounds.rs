@@ -18,6 +18,8 @@ pub(super) enum Stage {
     Round,
     Begin(usize),
     Play(usize),
+    /// Run one call of a command's by itself, to hold its result and whether it threw anything.
+    Call(usize),
     /// Keep the facts that the last command has left on top of the held values.
     Keep,
     /// Evaluate the `until`.
@@ -60,7 +62,7 @@ impl<'query> Rounds<'query> {
     pub fn task(&self, stage: Stage) -> Task<'query> {
         let query = self.query;
         match (stage, &query.repeat) {
-            (Stage::Begin(action) | Stage::Play(action), _) => query.actions[action].task(),
+            (Stage::Begin(action) | Stage::Play(action) | Stage::Call(action), _) => query.actions[action].task(),
             (Stage::Test | Stage::Decide, Repeat::Until(condition)) => Task::Expression(condition),
             (Stage::Measure(measure), _) if measure < query.measures.len() => {
                 Task::Expression(&query.measures[measure])
@@ -87,6 +89,10 @@ impl<'query> Rounds<'query> {
                         executor.check_facts(&result)?;
                         self.after(action, result, executor.machine)
                     }
+                    stop => return Ok(Arrival::Stopped(stop)),
+                },
+                Stage::Call(_) => match executor.resume()? {
+                    Stop::Returned(result) => executor.machine.run.end_call(result).map(|()| Stage::Finished)?,
                     stop => return Ok(Arrival::Stopped(stop)),
                 },
                 Stage::Keep => {

@@ -78,7 +78,8 @@ impl Tallies {
         }
         let tally = |(name, mut weights): (Arc<str>, FxHashMap<Value, f64>)| {
             let missing = self.finished - weights.values().sum::<f64>();
-            if missing > 1e-11 {
+            // A fact may be missing from some plays. What else is missing is rounding.
+            if missing > 1e-11 && query.measures.is_empty() && &*name != "steps" {
                 *weights.entry(Value::Nothing).or_default() += missing;
             }
             let mut outcomes: Vec<_> = weights.into_iter().map(|(value, weight)| (value, weight / whole)).collect();

@@ -59,6 +59,7 @@ pub enum Limit {
 }
 
 impl Limit {
+    #[inline(always)]
     const fn details(self) -> (usize, &'static str) {
         match self {
             Self::LineLength => (10_000, "bytes in a line"),
@@ -91,11 +92,13 @@ impl Limit {
     }
 
     /// The most that is allowed.
+    #[inline(always)]
     pub const fn most(self) -> usize {
         self.details().0
     }
 
     /// Fails if `amount` is past the limit.
+    #[inline]
     pub(crate) fn allow(self, amount: usize) -> super::Result<()> {
         if amount > self.most() { Err(self.into()) } else { Ok(()) }
     }

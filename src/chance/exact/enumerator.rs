@@ -192,6 +192,15 @@ impl Enumerator {
         self.split(|_| &totals, None)
     }
 
+    /// One of the outcomes, which may stay undecided if they are numbers to work with.
+    pub fn one_of(&mut self, outcomes: &Distribution, may_wait: bool) -> Result<Number> {
+        match self.next_given() {
+            Some(given) => Ok(given),
+            None if may_wait && outcomes.outcomes.len() > 1 => self.split(|_| outcomes, None),
+            None => self.choice(|_| Ok(outcomes.clone())).map(Number::Known),
+        }
+    }
+
     fn known(&mut self, dice: &Arc<Notation>) -> &mut KnownDice {
         let fresh = || KnownDice { _notation: dice.clone(), totals: None, first_law: None };
         self.known_dice.entry(Arc::as_ptr(dice) as usize).or_insert_with(fresh)
@@ -221,6 +230,7 @@ impl Enumerator {
         dice: &Arc<Notation>,
         read: &dyn Fn(i64) -> Option<i64>,
     ) -> Result<i64> {
+        self.thrown += dice.least_dice();
         self.choice(|enumerator| {
             let totals = enumerator.totals(dice)?;
             enumerator.budget.spend(totals.outcomes.len())?;

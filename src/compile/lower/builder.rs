@@ -15,6 +15,8 @@ pub(super) struct Loop {
     pub end: Label,
     /// Where the value of a `break` goes.
     pub result: Option<Register>,
+    /// Whether it is the body of a closure that has become a loop, which a `return` leaves.
+    pub is_closure: bool,
 }
 
 /// How far some code reaches outside itself.

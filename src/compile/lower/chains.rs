@@ -87,7 +87,8 @@ impl<'tree> Lowering<'tree> {
             (Expr::MethodCall(call, position), _) => {
                 let meaning = self.meaning(call, *position, true);
                 let builtin = if let Meaning::Builtin(builtin) = meaning { builtin } else { Builtin::Other };
-                let arguments = self.arguments(builtin, &call.args, 1, Purpose::Value, watched);
+                let written = if self.walker(builtin, call).is_some() { &[][..] } else { &call.args };
+                let arguments = self.arguments(builtin, written, 1, Purpose::Value, watched);
                 return Step::Method(MethodLink { call, meaning, arguments, is_optional, position: *position });
             }
             (_, name) => Part::Named(self.member(name.unwrap_or_default())),
@@ -262,6 +263,16 @@ impl<'tree> Lowering<'tree> {
             }
             Meaning::Script(target) => target,
             Meaning::Indirect(target) => target(receiver.into()),
+            Meaning::Builtin(builtin)
+                if values.is_empty()
+                    && let Some(closure) = self.walker(builtin, call) =>
+            {
+                return self.walk(builtin, receiver, closure, to, *position);
+            }
+            Meaning::Builtin(Builtin::Push) if let [item] = values[..] => {
+                self.function.emit(Op::Push { list: receiver, item }, *position);
+                return self.function.set(Some(to), Value::Nothing);
+            }
             Meaning::Builtin(_) => {
                 let operands: Vec<_> = std::iter::once(receiver.into()).chain(values.iter().copied()).collect();
                 return self.named_builtin(&call.name, &operands, changes, to, purpose, *position);

@@ -10,6 +10,7 @@ mod expressions;
 mod mistakes;
 mod scopes;
 mod statements;
+mod walks;
 
 use rhai::{AST, Position, ScriptFuncDef, ScriptFuncPayload, Stmt};
 
@@ -40,6 +41,8 @@ enum Setting<'program> {
 struct Plan {
     /// The variables that live in cells, by their numbers, in order.
     cells: Vec<usize>,
+    /// Likewise the parameters of closures that have become loops, where those change them.
+    changed: Vec<usize>,
     /// For each closure that captures anything, its index and the numbers of those variables.
     captures: Vec<(u16, Vec<usize>)>,
     /// Whether the function starts by giving other entries their turn at its hook.
@@ -58,6 +61,9 @@ struct Lowering<'tree> {
     /// Every variable so far, in the order declared.
     variables: Vec<Variable<'tree>>,
     captures: Vec<(u16, Vec<usize>)>,
+    /// The parameters of the closures that have become loops.
+    walked: Vec<usize>,
+    mentions_this: bool,
     calls_previous: bool,
     references: Vec<Reference>,
     reads_state: bool,
@@ -104,6 +110,8 @@ fn lower(setting: Setting<'_>, unit: u32, text: Text, parameters: &str) -> (Unit
             outer: Vec::new(),
             variables: Vec::new(),
             captures: Vec::new(),
+            walked: Vec::new(),
+            mentions_this: text.0.text().split(|letter: char| !letter.is_alphanumeric()).any(|word| word == "this"),
             calls_previous: false,
             references: Vec::new(),
             reads_state: false,
@@ -157,7 +165,8 @@ impl<'tree> Lowering<'tree> {
     fn plan(&mut self) -> Plan {
         let cells = (0..self.variables.len()).filter(|&number| self.variables[number].needs_cell()).collect();
         let shares_hook = !self.calls_previous && self.answers_hook();
-        Plan { cells, captures: std::mem::take(&mut self.captures), shares_hook }
+        let changed = self.walked.iter().copied().filter(|&number| self.variables[number].changes > 0).collect();
+        Plan { cells, changed, captures: std::mem::take(&mut self.captures), shares_hook }
     }
 
     /// Whether this is an entry's function over one that the game leaves empty.

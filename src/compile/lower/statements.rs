@@ -73,7 +73,7 @@ impl<'tree> Lowering<'tree> {
     /// Lowers a loop's body, whose `continue` goes to `next`, and gives where its `break` goes.
     fn loop_body(&mut self, flow: &'tree FlowControl, next: Label, result: Option<Register>) -> Label {
         let end = self.function.label();
-        self.function.loops.push(Loop { next, end, result });
+        self.function.loops.push(Loop { next, end, result, is_closure: false });
         self.block(flow.body.statements(), None, Purpose::Value);
         self.function.loops.pop();
         end
@@ -143,7 +143,7 @@ impl<'tree> Lowering<'tree> {
 
     /// `break` and `continue`.
     fn leave(&mut self, value: Option<&'tree Expr>, flags: ASTFlags, position: Position) {
-        let Some(&Loop { next, end, result }) = self.function.loops.last() else {
+        let Some(&Loop { next, end, result, .. }) = self.function.loops.last() else {
             return self.mistake(position, |_| Problem::invalid("`break` and `continue` belong inside a loop"));
         };
         let is_break = flags.contains(ASTFlags::BREAK);
@@ -158,6 +158,15 @@ impl<'tree> Lowering<'tree> {
     /// `return` and `throw`.
     fn end(&mut self, value: Option<&'tree Expr>, flags: ASTFlags, position: Position) {
         let (result, is_throw) = (self.function.allocate(1), flags.contains(ASTFlags::BREAK));
+        if let Some(depth) = self.function.loops.iter().rposition(|outer| outer.is_closure).filter(|_| !is_throw) {
+            let Loop { end, result, .. } = self.function.loops[depth];
+            match value {
+                Some(value) => self.expression(value, result, Purpose::Value),
+                None => self.function.set(result, Value::Nothing),
+            }
+            self.function.reach.loops = self.function.reach.loops.min(depth + 1);
+            return self.function.jump(end, position);
+        }
         match value {
             Some(value) => {
                 self.expression(value, Some(result), if is_throw { Purpose::Value } else { Purpose::Result })

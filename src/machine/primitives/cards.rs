@@ -1,9 +1,7 @@
 //! Decks and cards.
 
-use std::sync::Arc;
-
 use crate::chance::{CardSet, Chance, Deck, DeckInPlay};
-use crate::compile::{Builtin, List, Value};
+use crate::compile::{Builtin, List, Shared, Value};
 use crate::machine::Executor;
 use crate::rulebook;
 use crate::syntax::{Problem, Result};
@@ -15,7 +13,6 @@ impl Executor<'_> {
             (Builtin::Draw, &[Value::Deck(sheet, field)]) => {
                 self.throw()?;
                 let deck = self.deck(sheet, field)?;
-                self.machine.effects += 1;
                 Value::Card(deck, self.machine.run.decks[deck].1.draw(self.chance)?)
             }
             (Builtin::Shuffle, &[Value::Deck(sheet, field)]) => {
@@ -33,6 +30,7 @@ impl Executor<'_> {
     /// The index among those in play of the deck that a field holds now.
     pub(in crate::machine) fn deck(&mut self, sheet: usize, index: usize) -> Result<usize> {
         self.spend(20 + self.machine.run.decks.len() / 4);
+        self.machine.effects += 1;
         if let Some(found) = self.machine.run.decks.iter().rposition(|(field, _)| *field == Some((sheet, index))) {
             return Ok(found);
         }
@@ -126,7 +124,7 @@ impl Executor<'_> {
             }
             _ => return Err(Problem::unknown("part of a card", part, ["rank", "suit", "number", "name"])),
         };
-        let text = Value::Deferred(builtin, Arc::new(List::unchecked(vec![card.clone()])));
+        let text = Value::Deferred(builtin, Shared::new(List::unchecked(vec![card.clone()])));
         if self.chance.is_enumerated() { Ok(text) } else { self.settled(&text) }
     }
 }

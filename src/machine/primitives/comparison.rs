@@ -47,7 +47,7 @@ pub(in crate::machine) fn compare_plainly(operator: Builtin, left: &Value, right
         wanted
             == match (left, right) {
                 (Value::Text(left), Value::Text(right)) if left.len() < 64 => left == right,
-                (Value::Text(left) | Value::Choice(left, _), Value::Text(right) | Value::Choice(right, _))
+                (Value::Text(left) | Value::Choice(_, left), Value::Text(right) | Value::Choice(_, right))
                     if left.len() < 64 =>
                 {
                     same_in_any_case(left, right)
@@ -91,7 +91,7 @@ fn are_unlike(left: &Value, right: &Value) -> bool {
         (Value::ChosenNumber(_), other) | (other, Value::ChosenNumber(_)) if family(other) == Some(Family::Text) => {
             false
         }
-        (Value::Choice(_, true), other) | (other, Value::Choice(_, true)) if other.as_number().is_some() => false,
+        (Value::Choice(true, _), other) | (other, Value::Choice(true, _)) if other.as_number().is_some() => false,
         (Value::Pool(_) | Value::Card(..) | Value::Deck(..), other)
         | (other, Value::Pool(_) | Value::Card(..) | Value::Deck(..)) => {
             matches!(family(other), Some(Family::Number | Family::Flag | Family::Range))
@@ -214,7 +214,7 @@ impl Executor<'_> {
                 self.spend_bytes(left.len());
                 left == right
             }
-            (Value::Text(left) | Value::Choice(left, _), Value::Text(right) | Value::Choice(right, _)) => {
+            (Value::Text(left) | Value::Choice(_, left), Value::Text(right) | Value::Choice(_, right)) => {
                 self.spend(left.len() / 4);
                 same_in_any_case(left, right)
             }
@@ -226,7 +226,7 @@ impl Executor<'_> {
                 left.iter().map(|(key, _)| key).eq(right.iter().map(|(key, _)| key))
                     && self.all_equal(left.iter().zip(right.iter()).map(|((_, left), (_, right))| (left, right)))?
             }
-            (Value::Deferred(Builtin::Rank | Builtin::Suit, _), Value::Text(name) | Value::Choice(name, _)) => {
+            (Value::Deferred(Builtin::Rank | Builtin::Suit, _), Value::Text(name) | Value::Choice(_, name)) => {
                 self.card_has(left, name)?
             }
             (Value::Entry(_) | Value::Sheet(_) | Value::Card(..), name)

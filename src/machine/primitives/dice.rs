@@ -6,10 +6,12 @@ use ecow::{EcoString, eco_format};
 
 use super::arithmetic::within;
 use super::collections::whole_number;
+use super::comparison::compare_plainly;
 use crate::chance::{Cut, Number, Pool, Random, Roller, Throw};
-use crate::compile::{Builtin, List, Value};
+use crate::compile::{Builtin, BuiltinCall, List, Op, Operand, Register, Value};
 use crate::machine::Executor;
 use crate::machine::convert::check_plain;
+use crate::machine::execute::Place;
 use crate::syntax::dice::{self, End, FaceSet, Notation};
 use crate::syntax::{Limit, Problem, Result, Span};
 
@@ -38,7 +40,7 @@ impl Executor<'_> {
     pub(super) fn dice(&mut self, builtin: Builtin, values: &mut [Value], is_unheard: bool) -> Result<Option<Value>> {
         Ok(Some(match (builtin, &*values) {
             (Builtin::Roll, [Value::Text(dice)]) => self.roll(dice, "", is_unheard)?.into(),
-            (Builtin::Roll, [Value::Text(dice), Value::Text(label) | Value::Choice(label, _)]) => {
+            (Builtin::Roll, [Value::Text(dice), Value::Text(label) | Value::Choice(_, label)]) => {
                 self.roll(dice, label, is_unheard)?.into()
             }
             (Builtin::Roll, [Value::Text(dice), Value::Deferred(..)]) => self.roll(dice, "", is_unheard)?.into(),
@@ -162,6 +164,52 @@ impl Executor<'_> {
         }
         self.throw()?;
         self.chance.roll(&dice, 1, label)
+    }
+
+    /// Where odds meet a roll whose total is only tested, as in `roll("d20") + 5 >= 15`, one total that
+    /// passes and one that fails stand for them all. `None` for any other roll.
+    pub(super) fn roll_for_test(
+        &mut self,
+        place: Place<'_>,
+        call: &BuiltinCall,
+        values: &[Value],
+    ) -> Result<Option<i64>> {
+        let ([Value::Text(dice)] | [Value::Text(dice), Value::Text(_)], true) = (values, self.chance.is_enumerated())
+        else {
+            return Ok(None);
+        };
+        let (mut step, mut total, mut bonus) = (self.innermost().step as usize + 1, call.to, 0);
+        let (code, registers) = (place.code, &self.machine.run.registers[place.base..]);
+        let known = |operand: Operand, written: Register| match operand.read(registers, &code.constants) {
+            Value::Number(number) if operand != written.into() && operand != call.to.into() => Some(*number),
+            _ => None,
+        };
+        if let Op::Binary { operator: Builtin::Add, to, left, right } = code.ops[step]
+            && let Some(number) = known(right, total).filter(|_| left == total.into())
+        {
+            (step, total, bonus) = (step + 1, to, number);
+        }
+        let Op::Compare { operator, left, right, target, .. } = code.ops[step] else { return Ok(None) };
+        let is_read_again =
+            |next: usize| [total, call.to].iter().any(|&register| code.live_at(next).has(register.into()));
+        let Some(goal) = known(right, total)
+            .filter(|_| left == total.into() && !is_read_again(step + 1) && !is_read_again(target as usize))
+        else {
+            return Ok(None);
+        };
+        let dice = self.notation(dice)?;
+        if dice.terms == 0 {
+            return Ok(None);
+        }
+        self.throw()?;
+        let examples = [const { std::cell::OnceCell::new() }; 2];
+        let example = |total: i64| {
+            let holds = total
+                .checked_add(bonus)
+                .and_then(|sum| compare_plainly(operator, &Value::Number(sum), &Value::Number(goal)));
+            Some(holds.map_or(total, |holds| *examples[usize::from(holds)].get_or_init(|| total)))
+        };
+        self.chance.total_as(&dice, "", &example).map(Some)
     }
 
     fn pool(&mut self, dice: &EcoString) -> Result<Pool> {

@@ -25,14 +25,23 @@ use crate::syntax::{Problem, Result, listed};
 impl<'task> Executor<'task> {
     pub(super) fn builtin_call(&mut self, place: Place<'task>, call: &BuiltinCall) -> Result<Value> {
         let name = call.name.read(&[], &place.code.constants).as_text().map_or("", |name| name.as_str());
-        let mut values: SmallVec<Value, 4> =
-            call.arguments[..call.count.into()].iter().map(|&argument| self.read(place, argument)).collect();
-        let receiver = call.arguments[0].register().filter(|_| call.changes).map(|register| register as Register);
-        // With no other holder, a list is changed where it is.
-        receiver.into_iter().for_each(|receiver| self.register(place, receiver).set(Value::Nothing));
+        let mut values = [const { Value::Nothing }; 4];
+        let values = &mut values[..call.count.into()];
+        values.iter_mut().zip(call.arguments).for_each(|(value, argument)| value.set(self.read(place, argument)));
+        if call.builtin == Builtin::Roll
+            && let Some(total) = self.roll_for_test(place, call, values)?
+        {
+            return Ok(Value::Number(total));
+        }
         let is_unheard = self.is_unheard(call.purpose);
-        let result = self.builtin(call.builtin, name, &mut values, is_unheard);
-        receiver.into_iter().for_each(|receiver| self.register(place, receiver).set(std::mem::take(&mut values[0])));
+        let Some(receiver) = call.arguments[0].register().filter(|_| call.changes).map(|register| register as Register)
+        else {
+            return self.builtin(call.builtin, name, values, is_unheard);
+        };
+        // With no other holder, a list is changed where it is.
+        self.register(place, receiver).set(Value::Nothing);
+        let result = self.builtin(call.builtin, name, values, is_unheard);
+        std::mem::swap(self.register(place, receiver), &mut values[0]);
         result
     }
 
@@ -87,16 +96,19 @@ impl<'task> Executor<'task> {
     }
 
     /// Starts one throw of a primitive.
-    fn throw(&mut self) -> Result<()> {
+    pub(super) fn throw(&mut self) -> Result<()> {
         self.note_throw()?;
         self.spend(10);
+        if self.chance.is_enumerated() {
+            self.machine.summaries.note_throw(&self.machine.run.frames, self.rules.functions.len());
+        }
         self.chance.begin_throw()
     }
 
     /// Dice that nobody will see need not be thrown, but a refusal still comes too late after them.
     fn note_throw(&mut self) -> Result<()> {
         self.call()?;
-        self.machine.effects += u64::from(!std::mem::replace(&mut self.machine.run.has_thrown, true));
+        self.machine.run.has_thrown = true;
         Ok(())
     }
 }

@@ -1,12 +1,11 @@
 //! Making text. Text of undecided values is put off until something reads it, which narration never does.
 
 use std::fmt::Write;
-use std::sync::Arc;
 
 use ecow::EcoString;
 
 use super::native::to_dynamic;
-use crate::compile::{Builtin, List, Value};
+use crate::compile::{Builtin, List, Shared, Value};
 use crate::machine::Executor;
 use crate::machine::convert::check_plain;
 use crate::syntax::{Limit, Result, counted, listed};
@@ -25,6 +24,19 @@ impl Executor<'_> {
     pub(super) fn text(&mut self, builtin: Builtin, values: &mut [Value], is_unheard: bool) -> Result<Option<Value>> {
         let check = match (builtin, &mut *values) {
             (Builtin::TypeOf, [value]) => return Ok(Some(Value::text(value.type_name()))),
+            // Rules capitalise words all the time, and a call to Rhai takes as long as a hundred steps.
+            (Builtin::ToUpper, [Value::Text(text)]) if text.len() < 64 => {
+                return Ok(Some(Value::Text(text.to_uppercase())));
+            }
+            (Builtin::ToLower, [Value::Text(text)]) if text.len() < 64 => {
+                return Ok(Some(Value::Text(text.to_lowercase())));
+            }
+            (Builtin::SubString, [Value::Text(text), Value::Number(start @ 0..), most @ ..])
+                if text.len() < 64 && matches!(most, [] | [Value::Number(0..)]) =>
+            {
+                let most = if let [Value::Number(most)] = most { *most as usize } else { usize::MAX };
+                return Ok(Some(Value::Text(text.chars().skip(*start as usize).take(most).collect())));
+            }
             (Builtin::Words, [Value::Text(text)]) => return self.words(text).map(Some),
             (Builtin::Append, [Value::Text(_), _] | [Value::List(_), Value::List(_)]) => {
                 return self.arithmetic(Builtin::AddTo, values);
@@ -47,7 +59,7 @@ impl Executor<'_> {
             let pieces = List::unchecked(values.to_vec());
             // Text that grows in a loop is made after all, so that the limits hold for it.
             if pieces.size().is_shallow() && pieces.size().bytes < Limit::TextLength.most() / 2 {
-                return Ok(Some(Value::Deferred(builtin, Arc::new(pieces))));
+                return Ok(Some(Value::Deferred(builtin, Shared::new(pieces))));
             }
         }
         self.make_text(builtin, values).map(|text| Some(Value::Text(text)))
@@ -97,8 +109,8 @@ impl Executor<'_> {
         Limit::TextLength.allow(text.len())?;
         self.spend(4);
         match value {
-            Value::Text(own) | Value::Choice(own, _) if is_inside => _ = write!(text, "{:?}", own.as_str()),
-            Value::Text(own) | Value::Choice(own, _) => text.push_str(own),
+            Value::Text(own) | Value::Choice(_, own) if is_inside => _ = write!(text, "{:?}", own.as_str()),
+            Value::Text(own) | Value::Choice(_, own) => text.push_str(own),
             Value::Number(number) => _ = write!(text, "{number}"),
             Value::Character(character) => text.push(*character),
             Value::Nothing => text.push_str(if is_inside { "()" } else { "" }),

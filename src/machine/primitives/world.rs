@@ -2,7 +2,7 @@
 
 use ecow::EcoString;
 
-use crate::compile::{Builtin, List, Value};
+use crate::compile::{Builtin, List, Shared, Value};
 use crate::machine::Executor;
 use crate::rulebook::{EntryId, Type, find};
 use crate::state::Holder;
@@ -27,6 +27,9 @@ impl Executor<'_> {
             (Builtin::Sheets, [Value::Text(kind)]) => self.sheets(Some(kind))?,
             (Builtin::Sheet, [Value::Text(name)]) => {
                 self.spend(self.context.sheets);
+                // A creation may have given the name, and no summary would know.
+                let is_any_renamed = self.renamed().next().is_some();
+                self.machine.effects += u64::from(is_any_renamed);
                 self.character(name).map_or(Value::Nothing, Value::Sheet)
             }
             (Builtin::Has, &[Value::Sheet(sheet), ref sought @ Value::Entry(entry)]) => {
@@ -72,23 +75,20 @@ impl Executor<'_> {
     }
 
     /// The characters with a kind of sheet, or else with the game's first.
-    fn sheets(&mut self, kind: Option<&EcoString>) -> Result<Value> {
+    fn sheets(&mut self, name: Option<&EcoString>) -> Result<Value> {
         let (rules, sheets) = (self.rules, &mut self.machine.sheets);
-        let key = (std::ptr::from_ref(self.program).addr(), self.context.sheets, kind.cloned());
-        if let Some(known) = sheets.lists.get(&key) {
-            return Ok(known.clone());
+        if let Some(known) = sheets.known_list(self.context, name) {
+            return Ok(Value::List(known.clone()));
         }
-        let kind = kind
+        let kind = name
             .map(|kind| find(&rules.sheets, kind, "sheet").map(|(_, shape)| shape))
             .transpose()?
             .or(rules.sheets.values().next());
         let characters = sheets.world.characters().take_while(|(index, _)| *index < self.context.sheets);
         let of_kind = characters.filter(|(_, sheet)| kind.is_some_and(|kind| sheet.is_of(&rules.game, &kind.name)));
-        let list = Value::from(List::unchecked(of_kind.map(|(index, _)| Value::Sheet(index)).collect()));
-        if sheets.lists.len() < 64 {
-            sheets.lists.insert(key, list.clone());
-        }
+        let list = Shared::new(List::unchecked(of_kind.map(|(index, _)| Value::Sheet(index)).collect()));
+        sheets.keep_list(self.context, name, list.clone());
         self.spend(self.context.sheets);
-        Ok(list)
+        Ok(Value::List(list))
     }
 }
