@@ -23,6 +23,7 @@ impl Program {
         let rules = &*self.rules;
         let entry_points: EntryPoints<'_> =
             rules.shapes().filter_map(|(role, shape)| Some((Rulebook::function_name(role, shape)?, shape))).collect();
+        let can_apply = self.kinds_that_can_apply(&entry_points);
         let mut problems = Vec::new();
         let mut called: FxHashSet<u32> =
             rules.once_called.iter().filter_map(|name| self.overrides.named(name)).collect();
@@ -35,7 +36,7 @@ impl Program {
                 return problems;
             }
             let (name, unit) = (self.overrides.name_of(index), self.unit(index));
-            if let Err(problem) = self.check_heading(definition, self.first_function(name), &entry_points) {
+            if let Err(problem) = self.check_heading(definition, self.first_function(name), &entry_points, &can_apply) {
                 problems.push(problem);
                 called.insert(name);
             }
@@ -90,7 +91,13 @@ impl Program {
         }
     }
 
-    fn check_heading(&self, definition: &Definition, first: &Function, entry_points: &EntryPoints<'_>) -> Result<()> {
+    fn check_heading(
+        &self,
+        definition: &Definition,
+        first: &Function,
+        entry_points: &EntryPoints<'_>,
+        can_apply: &[bool],
+    ) -> Result<()> {
         let (function, name) = (&definition.function, definition.function.name.as_str());
         let wrong = |message: String, help: String| Err(Problem::invalid(message).at(&function.name.span).helped(help));
         let count = function.parameters.len();
@@ -117,7 +124,7 @@ impl Program {
                 format!("write `fn {name}(who, args)`"),
             );
         }
-        if let Some(entry) = definition.entry.filter(|entry| !self.can_apply(entry.kind, entry_points)) {
+        if let Some(entry) = definition.entry.filter(|entry| !can_apply[entry.kind]) {
             let kind = &self.rules.kinds[entry.kind].name;
             return wrong(
                 format!("this would never apply, since no command takes any {kind}"),
@@ -135,12 +142,16 @@ impl Program {
         Ok(())
     }
 
-    /// Whether an entry of this kind can be in force: it is passive, or a command's parameter could hold it.
-    fn can_apply(&self, kind: usize, entry_points: &EntryPoints<'_>) -> bool {
-        let mut parameters = entry_points.values().flat_map(|shape| shape.fields.values());
-        self.rules.kinds[kind].passive
-            || parameters.any(|field| {
-                matches!(field.declared.item(), Type::Record(_)) || *field.declared.item() == Type::Entry(kind)
-            })
+    /// For each kind, whether its entries can be in force: it is passive, or a command's parameter could hold one.
+    fn kinds_that_can_apply(&self, entry_points: &EntryPoints<'_>) -> Vec<bool> {
+        let mut can_apply: Vec<bool> = self.rules.kinds.values().map(|kind| kind.passive).collect();
+        for field in entry_points.values().flat_map(|shape| shape.fields.values()) {
+            match *field.declared.item() {
+                Type::Record(_) => return vec![true; can_apply.len()],
+                Type::Entry(kind) => can_apply[kind] = true,
+                _ => {}
+            }
+        }
+        can_apply
     }
 }

@@ -42,13 +42,16 @@ pub(super) fn visits(
         }
         row
     };
+    let edges: usize = set.iter().map(|&node| graph.edges(node).0.len()).sum();
+    budget.spend(set.len() + edges / 8)?;
+    budget.fits(16 * edges)?;
     let rows: Vec<Row> = set.iter().zip(0..).map(row).collect();
-    budget.spend(set.iter().map(|&node| 1 + graph.edges(node).0.len() / 8).sum())?;
     if rows.iter().all(|row| row.exit == 0.0) {
         return Ok(None);
     }
     let mut visits = vec![0.0; set.len()];
     if set.len() <= FEW_STATES || !sweep(&rows, &mut entering, &mut visits, budget)? {
+        budget.fits(64 * edges)?;
         eliminate(rows, entering, budget)?.into_iter().zip(&mut visits).for_each(|(more, visits)| *visits += more);
     }
     Ok(Some(visits))

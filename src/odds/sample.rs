@@ -57,7 +57,7 @@ pub(super) fn affordable(query: &Query, machine: &mut Machine, effort: &Effort) 
         }
         plays += 1;
     }
-    let samples = steps / (sampler.budget.spent / plays.max(1)).max(1);
+    let samples = (steps / (sampler.budget.spent / plays.max(1)).max(1)).min(sampler.tallies.room(plays));
     Ok((samples >= FALLBACK_SAMPLES.0).then(|| samples.min(FALLBACK_SAMPLES.1) / 100 * 100))
 }
 

@@ -64,6 +64,11 @@ impl Tallies {
         }
     }
 
+    /// How many more plays there is room for, going by the `plays` that have been counted.
+    pub fn room(&self, plays: u64) -> u64 {
+        plays * (MOST_WORDS / 2) as u64 / self.words.max(1) as u64
+    }
+
     pub fn merge(&mut self, other: Self) -> Result<()> {
         self.finished += other.finished;
         other.weights.into_iter().try_for_each(|(name, weights)| {

@@ -1,13 +1,14 @@
 //! Looks up every name in the merged rules, and reads every value by its type.
 
 mod dependents;
+mod order;
 
 use std::sync::Arc;
 
 use super::checker::Workspace;
 use super::merge::{Declared, Merged, MergedEntry, MergedShape};
 use super::types::Choices;
-use super::{Checker, Definition, Entry, EntryId, Field, Rulebook, Shape, Type, Value, table_check};
+use super::{Checker, Definition, Entry, EntryId, Field, Rulebook, Shape, Table, Type, Value, table_check};
 use crate::syntax::command::RESERVED_WORDS;
 use crate::syntax::rules::{self as written, ItemType, Role, WrittenType, is_reserved_in_scripts};
 use crate::syntax::{Limit, Literal, LiteralKind, Name, NameMap, Problem, Result, Word};
@@ -59,6 +60,7 @@ impl Merged {
             .collect();
         self.read_defaults(&mut rules, workspace, problems);
         self.read_entries(&mut rules, workspace, problems);
+        rules.tables.values_mut().for_each(Table::merge_changes);
         table_check::check(&mut rules.tables, workspace, problems);
         Rulebook { once_called: self.once_called, amendments: self.amendments, ..rules }
     }
@@ -171,16 +173,7 @@ impl Merged {
     }
 
     fn read_defaults(&self, rules: &mut Rulebook, workspace: &mut Workspace, problems: &mut Vec<Problem>) {
-        let settings =
-            self.settings.values().map(|(field, _)| field).enumerate().map(|(index, field)| (None, 0, index, field));
-        let roles = [Role::Record, Role::Kind, Role::Sheet, Role::Scene, Role::Command, Role::Creation];
-        let fields = roles.into_iter().flat_map(|role| {
-            let shapes = self.shapes_of(role).values().enumerate();
-            shapes.flat_map(move |(shape, merged)| {
-                merged.fields.values().enumerate().map(move |(index, field)| (Some(role), shape, index, field))
-            })
-        });
-        for (role, shape, index, field) in settings.chain(fields) {
+        for (role, shape, index, field) in self.fields_in_order_of_need(rules) {
             let declared = shape_mut(rules, role, shape).fields[index].declared.clone();
             if let Some(literal) = &field.default {
                 let value =

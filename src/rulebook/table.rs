@@ -16,6 +16,8 @@ pub struct Table {
     pub help: String,
     pub rows: Vec<Row>,
     pub origins: Vec<Origin>,
+    /// While layers are merged: the rows as written, then those of each change.
+    unmerged: Vec<Vec<Row>>,
     /// Each range of rolls with its row, from the lowest.
     pub(super) ranges: Vec<(i64, i64, usize)>,
     /// The running total of the rows' weights, where they have weights.
@@ -23,6 +25,28 @@ pub struct Table {
     pub(super) words: NameMap<usize>,
     /// The totals that the dice can give, where that was cheap to find.
     pub(super) totals: Option<FaceSet>,
+}
+
+/// The later rows, with what they leave of the earlier ones.
+fn overlaid(mut rows: Vec<Row>, later: Vec<Row>) -> Vec<Row> {
+    if rows.is_empty() {
+        return later;
+    }
+    let rolls = |row: &Row| if let RowKey::Rolls(rolls) = &row.key { rolls.ranges().to_vec() } else { Vec::new() };
+    let taken: FaceSet = later.iter().flat_map(rolls).collect();
+    let word = |row: &Row| if let RowKey::Word(word) = &row.key { Some((word.clone(), ())) } else { None };
+    let words: NameMap<()> = later.iter().filter_map(word).collect();
+    rows.retain_mut(|row| match &mut row.key {
+        RowKey::Rolls(rolls) => {
+            *rolls = rolls.without(&taken);
+            !rolls.is_empty()
+        }
+        RowKey::Word(word) => !words.contains_key(word),
+        _ => true,
+    });
+    rows.extend(later);
+    rows.sort_by_cached_key(|row| rolls(row).first().copied());
+    rows
 }
 
 impl Table {
@@ -35,6 +59,7 @@ impl Table {
             help: String::new(),
             rows: Vec::new(),
             origins: Vec::new(),
+            unmerged: Vec::new(),
             ranges: Vec::new(),
             weights: Vec::new(),
             words: NameMap::default(),
@@ -53,26 +78,17 @@ impl Table {
         }
         change.help.iter().for_each(|help| self.help.clone_from(help));
         self.origins.push(origin);
-        if self.rows.is_empty() {
-            return self.rows.clone_from(&change.rows);
+        // Like is merged with like in size, so that many small changes do not each pass over a long table.
+        let mut rows = change.rows.clone();
+        while let Some(earlier) = self.unmerged.pop_if(|earlier| earlier.len() <= 2 * rows.len()) {
+            rows = overlaid(earlier, rows);
         }
-        let rolls = |row: &Row| if let RowKey::Rolls(rolls) = &row.key { rolls.ranges().to_vec() } else { Vec::new() };
-        let taken: FaceSet = change.rows.iter().flat_map(rolls).collect();
-        let words: NameMap<()> = change
-            .rows
-            .iter()
-            .filter_map(|row| if let RowKey::Word(word) = &row.key { Some((word.clone(), ())) } else { None })
-            .collect();
-        self.rows.retain_mut(|row| match &mut row.key {
-            RowKey::Rolls(rolls) => {
-                *rolls = rolls.without(&taken);
-                !rolls.is_empty()
-            }
-            RowKey::Word(word) => !words.contains_key(word),
-            _ => true,
-        });
-        self.rows.extend(change.rows.iter().cloned());
-        self.rows.sort_by_cached_key(|row| rolls(row).first().copied());
+        self.unmerged.push(rows);
+    }
+
+    /// Fills in `rows`, once there will be no more changes.
+    pub(super) fn merge_changes(&mut self) {
+        self.rows = self.unmerged.drain(..).rev().reduce(|later, earlier| overlaid(earlier, later)).unwrap_or_default();
     }
 
     pub fn has(&self, flag: TableFlag) -> bool {

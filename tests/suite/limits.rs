@@ -280,3 +280,23 @@ fn control_characters_never_reach_the_terminal() {
         );
     }
 }
+
+#[test]
+fn listed_faces_count_towards_the_size_of_a_file() {
+    for rules in [
+        format!("table t {{\n{}}}", "- {d{1..9999}}\n".repeat(MANY)),
+        numbered(MANY, "table t@ d{1..9999} {\n1+: a\n}"),
+    ] {
+        assert!(load_capped(&rules, "").errors.contains("rows, values and script words"));
+    }
+}
+
+#[test]
+fn many_changes_to_a_long_table_load() {
+    let table = format!("game g\ntable t d{MANY} {{\n{}}}\n", numbered(MANY, "^: old"));
+    let rules = table + &numbered(MANY - 1, "change table t {\n^: new@\n}") + "change table t {\n2-3: last\n}";
+    let ran =
+        load_capped(&rules, &format!("table t rolled 1\ntable t rolled 3\ntable t rolled 4\ntable t rolled {MANY}"));
+    let rows: Vec<_> = ran.output.split(' ').filter(|word| ["new0", "last", "new3", "old"].contains(word)).collect();
+    assert_eq!(rows, ["new0", "last", "new3", "old"], "{} {}", ran.output, ran.errors);
+}

@@ -15,6 +15,7 @@ mod odds;
 mod oracles;
 mod prompt;
 mod properties;
+mod scripts;
 mod support;
 mod tables;
 mod undecided;

@@ -26,7 +26,7 @@ pub struct Budget {
 }
 
 /// With the program itself and the room that growing tables leave unused, this stays under 256 MB.
-const MOST_BYTES: usize = 110_000_000;
+const MOST_BYTES: usize = 96_000_000;
 const MOST_THINGS: usize = 200_000;
 const STEPS_BETWEEN_REPORTS: u64 = 100_000;
 

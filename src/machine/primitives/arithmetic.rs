@@ -148,7 +148,11 @@ impl Executor<'_> {
         };
         let looks_like_dice =
             |text: &&ecow::EcoString| text.split_whitespace().next().is_some_and(crate::syntax::dice::looks_like_dice);
-        match example.as_text().filter(touches).filter(looks_like_dice) {
+        let has_a_die = |text: &&ecow::EcoString| text.contains(['d', 'D']);
+        let dice = example.as_text().filter(touches).filter(has_a_die).filter(looks_like_dice);
+        // Text that turns out not to be dice is read anew each time.
+        self.spend(dice.map_or(0, |text| 300 + 50 * text.len()));
+        match dice {
             Some(dice) if self.notation(dice).is_ok_and(|dice| dice.terms > 0) => Err(Problem::invalid(format!(
                 "this adds the text \"{dice}\" to a number, and does not roll it"
             ))

@@ -25,6 +25,17 @@ impl Notation {
         dice
     }
 
+    /// How many faces it holds in lists, where `d{1..9999}` is short to write.
+    pub fn listed_faces(&self) -> usize {
+        let mut count = 0;
+        self.root.each_term(&mut |term| {
+            if let Dice::Rolled { sides: Sides::Fixed(Die::Listed(faces)), .. } = &term.dice {
+                count += faces.len();
+            }
+        });
+        count
+    }
+
     /// Whether no roll can fail, since nothing is divided, multiplied or worked out for a count.
     pub fn always_rolls(&self) -> bool {
         fn is_sum(node: &Node) -> bool {

@@ -88,6 +88,9 @@ pub enum Filter {
     Lower,
 }
 
+/// So many listed faces take as much memory as a row does.
+const FACES_IN_A_PART: usize = 16;
+
 const FILTERS: [(&str, Filter); 7] = [
     ("a", Filter::Article),
     ("s", Filter::Plural),
@@ -138,7 +141,10 @@ pub(super) fn read(input: &Span, heading: Pair<'_, Rule>, cursor: &mut Cursor<'_
             text if text.is_empty() || text.starts_with('#') || !cursor.has_patience() => {}
             _ => match row(&line) {
                 Ok(row) => {
-                    cursor.count(row.cells.iter().map(|cell| cell.len() + 1).sum())?;
+                    let faces = |piece: &Piece| if let Piece::Dice(dice) = piece { dice.listed_faces() } else { 0 };
+                    let faces: usize = row.cells.iter().flatten().map(faces).sum();
+                    cursor
+                        .count(row.cells.iter().map(|cell| cell.len() + 1).sum::<usize>() + faces / FACES_IN_A_PART)?;
                     table.rows.push(row);
                 }
                 Err(problem) => cursor.problems.push(problem),
@@ -157,6 +163,7 @@ pub(super) fn read(input: &Span, heading: Pair<'_, Rule>, cursor: &mut Cursor<'_
             problem.or_helped("a table's name goes in \"quotes\" if it has spaces, and its dice come after it")
         })?));
     }
+    cursor.count(table.dice.as_ref().map_or(0, |dice| dice.listed_faces() / FACES_IN_A_PART))?;
     Ok(table)
 }
 
