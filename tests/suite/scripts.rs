@@ -265,3 +265,9 @@ fn a_default_may_draw_on_what_is_declared_after_it() {
         record bag { coin: purse = {} }\nrecord purse { gold: number = stipend }\nsetting stipend: number = 7";
     assert_eq!(value_of(declarations, "[settings.kit.coin.gold, settings.motto]"), json!([7, "Onward"]));
 }
+
+#[test]
+fn the_guard_of_a_range_in_a_switch_rolls_once() {
+    let body = "let v = switch roll(\"d4\") { 1 => 0, 2..=4 if roll(\"d2\") == 1 => 1, _ => 0 }; #{ v: v }";
+    assert_near(mean_of("", body), 0.75 * 0.5, 1e-12);
+}

@@ -195,7 +195,10 @@ impl<'tree> Lowering<'tree> {
         let mut cases: Vec<(bool, usize, Value)> = Vec::new();
         for case in switch.cases.values() {
             let pattern = from_dynamic(case.value.clone()).unwrap_or_default();
-            cases.extend(case.blocks.iter().map(|&arm| (false, arm, pattern.clone())));
+            // Rhai lists each range among the single values too.
+            if !matches!(pattern, Value::Range { .. }) {
+                cases.extend(case.blocks.iter().map(|&arm| (false, arm, pattern.clone())));
+            }
         }
         cases.extend(switch.ranges.iter().map(|range| match range {
             RangeCase::ExclusiveInt(range, arm) => {

@@ -101,7 +101,7 @@ fn played(table: &mut Interpreter, script: &str) -> Result<Value, String> {
 /// `call(f, list)` lets `f` change the original. Ours treat a variable alike whether or not it is captured.
 fn mistreats_a_capture(tree: &AST) -> bool {
     const CHANGING: &str = "append dedup drain for_each insert pad pop push remove retain reverse set shift sort split truncate \
-        trim replace mixin clear";
+        trim replace mixin clear make_upper make_lower crop splice";
     let (mut captured, mut changed) = (Vec::new(), Vec::new());
     tree.walk(&mut |path| {
         match path.last() {
