@@ -97,7 +97,7 @@ impl Machine {
 impl Stored {
     /// Roughly the memory that it takes, or else the work of comparing it.
     pub fn bytes(&self) -> usize {
-        200 + 32 * self.run.frames.len()
+        400 + 32 * self.run.frames.len()
             + 200 * (self.run.decks.len() + self.pools.questions())
             + self.run.values().map(|value| value.size().bytes).sum::<usize>()
     }

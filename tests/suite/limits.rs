@@ -300,3 +300,32 @@ fn many_changes_to_a_long_table_load() {
     let rows: Vec<_> = ran.output.split(' ').filter(|word| ["new0", "last", "new3", "old"].contains(word)).collect();
     assert_eq!(rows, ["new0", "last", "new3", "old"], "{} {}", ran.output, ran.errors);
 }
+
+#[test]
+fn odds_of_too_many_ways_are_sampled_within_the_budget() {
+    let spells = format!("kind spell {{}}\n{}", numbered(1_000, "spell s@ {}"));
+    let table = format!("table t {{\n{}}}\n", numbered(2_000, "- row @"));
+    let cases = [
+        ("let two = pick(entries(\"spell\"), 2); #{ first: two[0].name, second: two[1].name }", "try-it g"),
+        ("#{}", "table g t draws=2"),
+        ("let all = []; for turn in 0..30 { all.push(roll(\"d6\")); } #{ all: all }", "try-it g"),
+        ("let s = \"\"; for turn in 0..50 { s = table(\"t\") + s.sub_string(0, 9); } #{ s: s }", "try-it g"),
+    ];
+    for (body, query) in cases {
+        let rules = format!("game g\n{spells}{table}command try-it {{}}\nfn try_it(who, args) {{ {body} }}");
+        let ran = load_capped(&rules, &format!("odds {query}"));
+        assert!(ran.output.contains("ampled"), "{body}: {}", ran.errors);
+    }
+}
+
+#[test]
+fn endless_rolling_is_refused_by_odds() {
+    let rules = "game g\ncommand try-it {}\nfn try_it(who, args) { loop { roll(\"100000d6\"); } }";
+    assert!(load_capped(rules, "odds try-it g").errors.contains("100,000 dice"));
+}
+
+#[test]
+fn a_chart_cannot_simulate_without_end() {
+    let ran = load_capped("game g\nchart \"a\": simulate 1000000000 roll 100d6", "book g -o g.html");
+    assert!(ran.errors.contains("would take too long") && ran.output.contains("Wrote"), "{}", ran.errors);
+}

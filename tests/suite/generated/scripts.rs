@@ -132,6 +132,8 @@ fn judge(engine: &Engine, table: &mut Interpreter, script: &str) -> Result<Agree
             EvalAltResult::ErrorTooManyOperations(_)
             | EvalAltResult::ErrorDataTooLarge(..)
             | EvalAltResult::ErrorDataRace(..) => return Ok(Agreed::Skipped),
+            // A script may remove a part of a map while it changes that part.
+            EvalAltResult::ErrorFunctionNotFound(signature, _) if signature.contains("((), ") => Err(error.to_string()),
             EvalAltResult::ErrorFunctionNotFound(..)
             | EvalAltResult::ErrorVariableNotFound(..)
             | EvalAltResult::ErrorMismatchDataType(..) => return Err(format!("the grammar mixed types: {error}")),
