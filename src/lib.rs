@@ -36,6 +36,10 @@ mod import;
 
 mod load;
 
+mod line;
+
+mod assist;
+
 mod interpreter;
 
 mod render;
@@ -43,10 +47,10 @@ mod render;
 #[cfg(feature = "cli")]
 pub mod cli;
 
+pub use assist::{Candidate, Completions, Highlight, Hint, Part};
 pub use chance::exact::Watcher;
 pub use chance::{Deck, Face, Throw};
 pub use interpreter::{Block, Builder, Case, Export, FileFormat, Interpreter, Odds, Page, Report};
-pub use interpreter::{Candidate, Completions, Highlight, Hint, Part};
 pub use machine::{Assumption, Player, Question, Said};
 pub use odds::{Answer, Method, Tally};
 pub use play::Outcome;

@@ -27,7 +27,7 @@ pub use address::Address;
 pub use archive::Archive;
 pub use history::Direction;
 pub use layers::{LayerCopies, LayerCopy, Texts};
-pub use records::{Entry, Recorded, Step};
+pub use records::{Deed, Entry, Recorded, Step};
 pub use store::Listed;
 
 use crate::state::{Delta, Seat, State};
@@ -109,6 +109,11 @@ impl Campaign {
         self.store.list()
     }
 
+    /// Another campaign that is kept in the same place, which need not have been started.
+    pub fn beside(&self, name: &str) -> Result<Self> {
+        self.store.beside(name).map(Self::new)
+    }
+
     /// Hands over the journal's entries, newest first, for as long as `visit` wants more.
     pub fn read_journal(&mut self, mut visit: impl FnMut(Entry<'static>) -> bool) -> Result<()> {
         self.store.read_journal(&mut visit)
@@ -129,6 +134,11 @@ impl Campaign {
 
     pub fn note(&mut self, text: String) {
         self.line.note = Some(text);
+    }
+
+    /// Keeps the running line out of the players' recap.
+    pub fn keep_secret(&mut self) {
+        self.line.is_secret = true;
     }
 
     /// Whether the running line has made changes of its own so far.

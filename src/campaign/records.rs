@@ -40,10 +40,26 @@ fn yes() -> bool {
 /// What came of one command. Format 1 has only the outcome.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Recorded<'report> {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub who: Option<Name>,
+    #[serde(flatten)]
+    pub deed: Deed,
     #[serde(flatten, with = "borrowed_outcome")]
     pub outcome: Cow<'report, Outcome>,
+}
+
+/// Who did what.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Deed {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub who: Option<Name>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub verb: Cow<'static, str>,
+    /// The game whose command the verb is; `None` for a built-in one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub game: Option<Name>,
+    /// The table, or the names and words that the command was given.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub about: String,
 }
 
 mod borrowed_outcome {

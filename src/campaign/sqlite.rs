@@ -151,6 +151,10 @@ impl Store for Sqlite {
         })
     }
 
+    fn beside(&self, name: &str) -> Result<Box<dyn Store>> {
+        Ok(Box::new(Self::new(Address::new(self.address.folder.clone(), name)?, self.waits_for_disk)))
+    }
+
     fn list(&self) -> Result<Vec<Listed>> {
         self.address.list()
     }

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::records::Written;
 use super::{Entry, LayerCopies, LayerCopy, Saving, Step};
 use crate::state::{Identity, Setup, Sheet, State};
-use crate::syntax::{Name, Result};
+use crate::syntax::{Name, Problem, Result, nearest};
 
 pub trait Store {
     /// What has been saved since `revision`, if anything has.
@@ -34,6 +34,10 @@ pub trait Store {
 
     fn close(&mut self) -> Result<()> {
         Ok(())
+    }
+
+    fn beside(&self, _name: &str) -> Result<Box<dyn Store>> {
+        Err(Problem::invalid("no campaigns are saved here, so there is no other to go to"))
     }
 
     fn list(&self) -> Result<Vec<Listed>> {
@@ -80,6 +84,13 @@ pub struct Listed {
     pub is_open: bool,
     /// `None` while nothing is saved in it.
     pub saved: Option<Timestamp>,
+}
+
+impl Listed {
+    /// The saved campaign that this one's name may be a slip for.
+    pub fn nearest_among(&self, listed: &[Self]) -> Option<String> {
+        nearest(self.name.as_str(), listed.iter().filter(|other| other.saved.is_some()).map(|other| &other.name))
+    }
 }
 
 impl Update {

@@ -23,9 +23,9 @@ pub(super) struct Arguments {
     /// Load a rules file, a folder or a file of tables for this run only
     #[arg(long, value_name = "PATH")]
     pub with: Vec<PathBuf>,
-    /// Play in this campaign, which is started if it is new
-    #[arg(long, value_name = "NAME", default_value = "default", value_parser = campaign_name)]
-    pub campaign: String,
+    /// Play in this campaign for this run, and not in the one that `campaign NAME` last chose
+    #[arg(long, value_name = "NAME", value_parser = campaign_name)]
+    pub campaign: Option<String>,
     /// Print a completion script for a shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
     completions: Option<clap_complete::Shell>,
@@ -43,7 +43,7 @@ const EXAMPLES: &str = "Examples:
   spellwright odds \"2d6 >= 8\"
   spellwright help";
 
-fn campaign_name(name: &str) -> Result<String, crate::Problem> {
+pub(super) fn campaign_name(name: &str) -> Result<String, crate::Problem> {
     crate::campaign::Address::new(PathBuf::new(), name).map(|_| name.to_owned())
 }
 
@@ -130,7 +130,7 @@ fn line_of(words: &[String]) -> String {
             Some((name, value)) => format!("{name}={}", value.split(',').map(quoted).collect::<Vec<_>>().join(",")),
             None => quoted(word),
         });
-        let leads_in = ["odds", "compare", "simulate"].contains(&lower.as_str())
+        let leads_in = ["odds", "compare", "simulate", "secret"].contains(&lower.as_str())
             || lower.bytes().all(|byte| byte.is_ascii_digit());
         let ends_command = !is_text && word.ends_with(';');
         is_path = !ends_command && (is_path || lower == "-o" || expects_verb && Interpreter::takes_path(word));

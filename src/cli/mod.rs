@@ -1,6 +1,7 @@
 //! The `spellwright` program: its arguments, its prompt, and the only code that touches the terminal.
 
 mod arguments;
+mod campaign;
 mod output;
 mod progress;
 mod prompt;
@@ -49,6 +50,7 @@ fn run(arguments: &Arguments) -> bool {
     } else {
         output.run(&mut interpreter, &arguments.line()) & output.finish()
     };
+    campaign::remember(&interpreter).unwrap_or_else(|problem| output.warn(&problem));
     // Closing the campaign waits for the disk, so the result has gone out first.
     interpreter.exit().unwrap_or_else(|problem| output.warn(&problem));
     succeeded
@@ -59,7 +61,7 @@ fn start(arguments: &Arguments, progress: &Arc<Progress>, is_interactive: bool) 
         Problem::invalid("there is no data folder to keep campaigns in").helped("set SPELLWRIGHT_HOME to a folder")
     })?;
     let mut builder = (Interpreter::builder().files(Disk).watcher(progress.clone()))
-        .campaign(home.join("campaigns"), &arguments.campaign)?;
+        .campaign(home.join("campaigns"), &arguments.campaign.clone().unwrap_or_else(campaign::remembered))?;
     if let Some(seed) = arguments.seed {
         builder = builder.seed(seed);
     }

@@ -74,6 +74,8 @@ impl Builder {
         Interpreter {
             state: State::new(self.has_own_seat),
             opened_at: None,
+            has_switched: false,
+            next_campaign: None,
             campaign,
             misfits: Default::default(),
             shelf: Arc::default(),

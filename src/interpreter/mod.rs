@@ -1,9 +1,9 @@
 //! Runs any line. This is the library's front door.
 
-mod aliases;
-mod assist;
+mod assisting;
 mod builder;
 mod export;
+mod journaling;
 mod misfits;
 mod opening;
 mod prepare;
@@ -19,7 +19,6 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use assist::*;
 pub use builder::Builder;
 pub(crate) use export::{Content, ExportedTable};
 pub use export::{Export, FileFormat};
@@ -28,12 +27,13 @@ pub use report::{Block, Case, Odds, Page, Report};
 use crate::campaign::Campaign;
 use crate::chance::Random;
 use crate::chance::exact::Watcher;
-use crate::load::{LoadedRules, Package, loose_tables};
+use crate::load::{LoadedRules, Package};
 use crate::machine::{Machine, Player};
 use crate::rulebook::{Files, Rulebook, read_text};
 use crate::state::{Seat, State};
 use crate::syntax::command::{Statement, covered, parse_line};
 use crate::syntax::{Name, Problem, Result, Source, Span};
+use assisting::Preview;
 use misfits::Misfits;
 use request::Request;
 
@@ -43,6 +43,10 @@ pub struct Interpreter {
     campaign: Campaign,
     /// The saved seat when the campaign was first read.
     opened_at: Option<Seat>,
+    /// The campaign that the running line has opened, to play in once that line is done.
+    next_campaign: Option<(Campaign, State)>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the program remembers a campaign"))]
+    has_switched: bool,
     misfits: Misfits,
     shelf: Arc<LoadedRules>,
     preview: Preview,
@@ -76,7 +80,7 @@ impl Interpreter {
         let line = Span::typed(line);
         let statements = parse_line(&line)?;
         self.catch_up()?;
-        let Some(path) = self.file_to_run(&self.expanded(&statements)?) else {
+        let Some(path) = self.file_to_run(&self.scope().expand(&statements)?.statements) else {
             return self.transact_as_known(&statements).map(|reports| reports.into_iter().for_each(report));
         };
         let text = read_text(&*self.files, Path::new(path.text())).map_err(|problem| problem.at(&path))?;
@@ -91,9 +95,9 @@ impl Interpreter {
     }
 
     fn file_to_run(&self, statements: &[Statement]) -> Option<Span> {
-        let [Statement { tokens, .. }] = statements else { return None };
-        (tokens[0].is("run") && self.shelf.game_named(tokens.get(1)?.text()).is_none())
-            .then(|| covered(&tokens[1..]))?
+        let [statement] = statements else { return None };
+        let request = self.request(statement, &[]).ok()?;
+        covered(request.tokens).filter(|_| request.is("run") && request.secret.is_none())
     }
 
     /// Loads a rules file, a folder or a file of tables for as long as this interpreter lasts.
@@ -122,15 +126,15 @@ impl Interpreter {
     /// The built-in verbs and the bundled games.
     #[cfg(feature = "cli")]
     pub(crate) fn first_words() -> impl Iterator<Item = &'static str> {
-        verbs::all().map(|verb| verb.name).chain(crate::load::bundled_games())
+        verbs::signatures().iter().map(|verb| verb.name).chain(crate::load::bundled_games())
     }
 
     /// Whether `verb` is a built-in one that is followed by a path.
     #[cfg(feature = "cli")]
     pub(crate) fn takes_path(verb: &str) -> bool {
-        ["load", "unload", "check", "init", "eject", "import", "restore", "run"]
-            .iter()
-            .any(|own| verb.eq_ignore_ascii_case(own))
+        use crate::line::Operand;
+        let verb = verbs::signatures().iter().find(|own| own.name.eq_ignore_ascii_case(verb));
+        verb.is_some_and(|verb| verb.takes(Operand::Path) || verb.position_of(Operand::Layer) == Some(0))
     }
 
     /// Loads rules that are not in a file. Loading the same `name` again replaces them.
@@ -156,16 +160,6 @@ impl Interpreter {
         self.shelf = self.shelf.refreshed(&self.state.setup, self.campaign.layers(), &*self.files, &mut self.notices);
     }
 
-    fn run_statements(&mut self, mut statements: &[Statement]) -> Result<Vec<Report>> {
-        let mut reports = Vec::with_capacity(1);
-        while let Some((statement, rest)) = statements.split_first() {
-            let request = self.request(statement, rest)?;
-            statements = if request.takes_whole_line() { &[] } else { rest };
-            reports.push(request.run(self).map_err(|problem| request.placed(problem))?);
-        }
-        Ok(reports)
-    }
-
     fn rules(&self, game: &Name) -> Result<Arc<Rulebook>> {
         self.misfits.watch(game);
         self.shelf.rules(game)
@@ -173,23 +167,12 @@ impl Interpreter {
 
     /// The rules of the game that the request names, or else of the one in use.
     fn rules_for(&self, request: &Request<'_>) -> Result<Arc<Rulebook>> {
-        match request.game.as_ref().or(self.state.setup.game.as_ref()) {
-            Some(game) => self.rules(game),
-            None => Err(self.shelf.no_game(request.verb.as_str(), request.tokens.first())),
-        }
+        let rules = self.scope().rules_for(request)?;
+        self.misfits.watch(&rules.game);
+        Ok(rules)
     }
 
-    /// The rules to look for a name in: the game named, or else loose tables, the game in use and
-    /// then every other game.
     fn rules_to_search(&self, request: &Request<'_>) -> impl Iterator<Item = Result<Arc<Rulebook>>> {
-        let games: Vec<Name> = match &request.game {
-            Some(game) => vec![game.clone()],
-            None => {
-                let in_use = &self.state.setup.game;
-                let others = self.shelf.games().into_iter().filter(|game| Some(game) != in_use.as_ref());
-                [loose_tables()].into_iter().chain(in_use.clone()).chain(others).collect()
-            }
-        };
-        games.into_iter().map(|game| self.rules(&game))
+        self.scope().games_to_search(request.game.as_ref()).into_iter().map(|game| self.rules(&game))
     }
 }

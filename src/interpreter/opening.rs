@@ -1,6 +1,9 @@
 //! Opening and closing the campaign.
 
 use super::Interpreter;
+use crate::campaign::Campaign;
+use crate::load::LoadedRules;
+use crate::state::State;
 use crate::syntax::Result;
 
 impl Interpreter {
@@ -20,12 +23,34 @@ impl Interpreter {
         self.leave_campaign()
     }
 
+    /// The campaign that `campaign NAME` last went to.
+    #[cfg(feature = "cli")]
+    pub(crate) fn chosen_campaign(&self) -> Option<String> {
+        self.has_switched.then(|| self.campaign_name())?
+    }
+
     /// Closes the campaign, and leaves the memory to the end of the process, which is quicker.
     #[cfg(feature = "cli")]
     pub(crate) fn exit(mut self) -> Result<()> {
         let closed = self.leave_campaign();
         std::mem::forget((self.machine, self.shelf));
         closed
+    }
+
+    /// The name of the campaign, if it is one that is saved.
+    pub fn campaign_name(&self) -> Option<String> {
+        Some(self.campaign.list().ok()?.into_iter().find(|campaign| campaign.is_open)?.name.to_string())
+    }
+
+    /// `state` has caught up with `campaign`. Only what `--with` loaded comes along.
+    pub(super) fn enter_campaign(&mut self, campaign: Campaign, state: State) -> Result<()> {
+        let left = self.leave_campaign();
+        self.notices.extend(left.err());
+        let kept = self.shelf.packages.iter().filter(|loaded| !loaded.is_saved);
+        self.shelf = LoadedRules::new(kept.cloned().collect(), Default::default());
+        (self.campaign, self.state, self.misfits) = (campaign, state, Default::default());
+        self.has_switched = true;
+        self.open()
     }
 
     fn leave_campaign(&mut self) -> Result<()> {

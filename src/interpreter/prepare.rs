@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::request::{Meaning, Request};
-use super::{Interpreter, Report};
+use super::{Interpreter, Report, verbs};
 use crate::chance::Thrower;
 use crate::compile::Context;
+use crate::line::{Form, Meaning, Request, Subject, usage};
 use crate::machine::Call;
-use crate::play::{Action, Bound, bind, usage};
+use crate::play::Action;
 use crate::rulebook::{Field, Rulebook, Shape, Type};
 use crate::state::Holder;
 use crate::syntax::rules::Role;
@@ -16,21 +16,26 @@ use crate::syntax::{Problem, Result, Word};
 impl Interpreter {
     /// Adds to the world whatever the action needs that is not there yet, such as a new sheet.
     pub(super) fn prepare(&mut self, request: &Request<'_>) -> Result<Action> {
+        if let Some(words) = request.actor_words.as_ref().filter(|_| request.is_for_everyone) {
+            return Err(Problem::invalid("odds are of what one character does")
+                .at(words)
+                .helped("name each in a command of its own, with `;` between"));
+        }
+        let no_odds = || {
+            Problem::invalid(format!("`{}` has no odds", request.verb.name))
+                .at(&request.verb.span)
+                .helped("odds are of dice, tables and a game's commands")
+        };
         match request.meaning {
-            Meaning::Command(command) => self.prepare_command(request, command),
-            Meaning::BuiltIn(verb) => {
-                let prepare = verb.prepare.ok_or_else(|| {
-                    Problem::invalid(format!("`{}` has no odds", verb.name))
-                        .at(&request.verb.span)
-                        .helped("odds are of dice, tables and a game's commands")
-                })?;
-                prepare(self, request)
-            }
+            Meaning::BuiltIn(signature) => verbs::of(signature).prepare.ok_or_else(no_odds)?(self, request),
+            Meaning::Command => self.prepare_command(request),
+            _ => Err(no_odds()),
         }
     }
 
     /// Who acts: the character named, the active one if it is of this game, or the stand-in.
     pub(super) fn context(&mut self, rules: &Rulebook, actor: Option<usize>) -> Result<Context> {
+        self.misfits.watch(&rules.game);
         let program = self.shelf.program(&rules.game)?;
         let world = &mut self.state.world;
         let setup = &self.state.setup;
@@ -47,27 +52,19 @@ impl Interpreter {
         Ok(Context { program, actor, scene, sheets: world.sheets().len() })
     }
 
-    fn prepare_command(&mut self, request: &Request<'_>, command: usize) -> Result<Action> {
-        let rules = self.rules_for(request)?;
-        let context = self.context(&rules, request.actor)?;
-        let fields: Vec<&Field> = rules.commands[command].fields.values().collect();
-        let bound = self.state.world.checking(&rules, |checker| {
-            bind(&fields, request.tokens, rules.commands[command].name.as_str(), checker)
-        })?;
-        self.call(context, Role::Command, command, &bound, &fields)
+    fn prepare_command(&mut self, request: &Request<'_>) -> Result<Action> {
+        let form = request.form()?;
+        let Subject::Command(index) = form.subject else { unreachable!("a command's form is of that command") };
+        form.bound.checked()?;
+        let context = self.context(&form.rules, request.actor)?;
+        self.call(context, Role::Command, index, form)
             .map(Action::Call)
             .map_err(|problem| problem.at(&request.verb.span))
     }
 
-    /// `fields` are those that `bound` indexes; the command's or creation's own come first.
-    pub(super) fn call(
-        &self,
-        context: Context,
-        role: Role,
-        index: usize,
-        bound: &Bound,
-        fields: &[&Field],
-    ) -> Result<Arc<Call>> {
+    /// The command's or creation's own fields are the first of the form.
+    pub(super) fn call(&self, context: Context, role: Role, index: usize, form: &Form) -> Result<Arc<Call>> {
+        let (bound, fields) = (&form.bound, form.fields());
         let rules = context.rules().clone();
         let shape = &(if role == Role::Creation { &rules.creations } else { &rules.commands })[index];
         let argument = |(index, field): (usize, &Field)| {
@@ -78,7 +75,7 @@ impl Interpreter {
         };
         let arguments = shape.fields.values().enumerate().map(argument).collect::<Result<_>>()?;
         let given = bound
-            .0
+            .edits
             .iter()
             .map(|edit| Word { name: fields[edit.field].name.clone(), span: edit.span.clone() })
             .collect();

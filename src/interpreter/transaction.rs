@@ -1,27 +1,28 @@
 //! Runs lines so that each takes effect whole or not at all, and is saved before it is reported.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::journaling::{deed, recorded};
 use super::replay::Replay;
-use super::{Block, Interpreter, Report, verbs};
-use crate::campaign::{Recorded, Saving};
+use super::{Interpreter, Report, verbs};
+use crate::campaign::{Deed, Saving};
 use crate::chance::Random;
+use crate::line::{Meaning, Reach, whole};
 use crate::load::LoadedRules;
-use crate::play::Outcome;
+use crate::machine::Player;
 use crate::state::State;
 use crate::syntax::command::{Statement, parse_line};
-use crate::syntax::{Result, Span};
+use crate::syntax::{Problem, Result, Span};
+use smallvec::SmallVec;
 
 /// A batch ends at either, so that its results are not kept waiting.
 const BATCH_LINES: usize = 512;
 const BATCH_TIME: Duration = Duration::from_millis(20);
 
-/// The built-in verbs that are quick, and read neither files nor what has been saved. With the
-/// games' own commands, they are what a batch may hold.
-const BATCHED_VERBS: [&str; 5] = ["roll", "table", "new", "edit", "note"];
+/// Aliases that are only found as the line runs could otherwise call each other for ever.
+const MOST_COMMANDS_BEFORE_ALIAS: usize = 100;
 
 #[derive(Clone)]
 struct Snapshot {
@@ -30,10 +31,12 @@ struct Snapshot {
     random: Random,
 }
 
-/// The text from `first` to the end of its line.
-pub(super) fn whole(first: &Statement, rest: &[Statement]) -> Span {
-    let last = rest.last().unwrap_or(first);
-    first.tokens[0].span.to(last.comment.as_ref().unwrap_or(&last.tokens[last.tokens.len() - 1].span))
+/// What came of a line.
+#[derive(Default)]
+struct Played {
+    reports: Vec<Report>,
+    /// Who did what, for each report.
+    deeds: SmallVec<Deed, 2>,
 }
 
 impl Interpreter {
@@ -57,28 +60,15 @@ impl Interpreter {
         self.run_and_save(|interpreter| {
             let (start, mut results) = (Instant::now(), Vec::new());
             for line in lines.iter().take(BATCH_LINES) {
-                match parse_line(&Span::typed(line.as_ref())) {
-                    Ok(statements) if interpreter.can_batch(&statements) => {
-                        results.push(interpreter.attempt(&statements).map(&keep));
-                    }
-                    _ => break,
-                }
+                let Ok(statements) = parse_line(&Span::typed(line.as_ref())) else { break };
+                let Some(result) = interpreter.attempt(&statements, true, |result| result).transpose() else { break };
+                results.push(result.map(&keep));
                 if !interpreter.notices.is_empty() || start.elapsed() > BATCH_TIME {
                     break;
                 }
             }
             results
         })
-    }
-
-    fn can_batch(&self, statements: &[Statement]) -> bool {
-        let can_batch = |statement: &Statement| {
-            let first = &statement.tokens[0];
-            first.text().starts_with(|first: char| first.is_ascii_digit())
-                || BATCHED_VERBS.iter().any(|verb| first.is(verb))
-                || verbs::named(&first.word().name).is_none()
-        };
-        self.expanded(statements).is_ok_and(|statements| statements.iter().all(can_batch))
     }
 
     /// Takes in what other terminals have saved, and any change to the files of the rules.
@@ -99,9 +89,18 @@ impl Interpreter {
 
     /// The same, having just caught up.
     pub(super) fn transact_as_known(&mut self, statements: &[Statement]) -> Result<Vec<Report>> {
-        let Some(player) = self.player.clone() else {
-            return self.run_and_save(|interpreter| vec![interpreter.attempt(statements)]).remove(0);
+        let result = match self.player.clone() {
+            Some(player) => self.transact_asking(statements, player),
+            None => {
+                self.run_and_save(|interpreter| vec![interpreter.attempt(statements, false, |result| result)]).remove(0)
+            }
         };
+        let next = self.next_campaign.take();
+        let reports = result?.unwrap_or_default();
+        next.map_or(Ok(()), |(campaign, state)| self.enter_campaign(campaign, state)).map(|()| reports)
+    }
+
+    fn transact_asking(&mut self, statements: &[Statement], player: Rc<dyn Player>) -> Result<Option<Vec<Report>>> {
         let replay = Rc::new(Replay::new(player.clone()));
         self.player = Some(replay.clone());
         let result = loop {
@@ -109,7 +108,7 @@ impl Interpreter {
             let mut is_locked = false;
             let mut results = self.run_and_save(|interpreter| {
                 replay.rewind(!std::mem::replace(&mut is_locked, true));
-                vec![interpreter.attempt_checked(statements, |result| replay.verdict(result))]
+                vec![interpreter.attempt(statements, false, |result| replay.verdict(result))]
             });
             if !replay.has_new_question() {
                 break results.remove(0);
@@ -151,33 +150,60 @@ impl Interpreter {
         }
     }
 
-    /// Runs one line and leaves it to be saved, or else changes nothing.
-    fn attempt(&mut self, statements: &[Statement]) -> Result<Vec<Report>> {
-        self.attempt_checked(statements, |result| result)
-    }
-
-    fn attempt_checked(
+    /// Runs one line and leaves it to be saved, or else changes nothing. Gives `None` for a line of a
+    /// batch that has to be run by itself.
+    fn attempt(
         &mut self,
         statements: &[Statement],
-        check: impl FnOnce(Result<Vec<Report>>) -> Result<Vec<Report>>,
-    ) -> Result<Vec<Report>> {
-        let Some((first, rest)) = statements.split_first() else { return Ok(Vec::new()) };
-        let before = self.snapshot();
+        is_in_batch: bool,
+        check: impl FnOnce(Result<bool>) -> Result<bool>,
+    ) -> Result<Option<Vec<Report>>> {
+        let Some((first, rest)) = statements.split_first() else { return Ok(Some(Vec::new())) };
+        let (before, mut played) = (self.snapshot(), Played::default());
         self.campaign.begin_line(&self.state);
-        let result = check(self.expanded(statements).and_then(|statements| self.run_statements(&statements)));
+        let ran = check(self.run_statements(statements, is_in_batch, &mut played));
         if let Some(watcher) = &self.watcher {
             watcher.finished();
         }
-        match &result {
-            Ok(reports) => {
-                let was_played = reports.iter().any(|report| matches!(report, Report::Played(_)));
-                let outcomes =
-                    || reports.iter().filter_map(for_journal).map(|outcome| Recorded { who: None, outcome }).collect();
-                self.campaign.end_line(&self.state, whole(first, rest).text(), was_played, outcomes);
-            }
-            Err(_) => self.go_back(before),
+        if !matches!(ran, Ok(true)) {
+            self.go_back(before);
+            return ran.map(|_| None);
         }
-        result
+        let Played { reports, deeds } = played;
+        let was_played = reports.iter().any(|report| matches!(report, Report::Played(_)));
+        let results = || reports.iter().zip(deeds).filter_map(|(report, deed)| recorded(report, deed)).collect();
+        self.campaign.end_line(&self.state, whole(first, rest).text(), was_played, results);
+        Ok(Some(reports))
+    }
+
+    /// Says whether it ran them all, which in a batch it may not.
+    fn run_statements(&mut self, statements: &[Statement], is_in_batch: bool, played: &mut Played) -> Result<bool> {
+        let expanded = self.scope().expand(statements)?;
+        let mut statements = &expanded.statements[..];
+        while let Some((statement, rest)) = statements.split_first() {
+            let request = self.request(statement, rest)?;
+            match request.meaning {
+                // An earlier command has made the character whose name stands before it.
+                Meaning::Alias if played.reports.len() > MOST_COMMANDS_BEFORE_ALIAS => {
+                    return Err(Problem::invalid(format!(
+                        "the alias `{}` leads to too many others",
+                        request.verb.name
+                    )));
+                }
+                Meaning::Alias if statements.len() < expanded.statements.len() => {
+                    return self.run_statements(statements, is_in_batch, played);
+                }
+                Meaning::BuiltIn(signature) if is_in_batch && !verbs::of(signature).is_quick => return Ok(false),
+                _ => {}
+            }
+            statements = if request.reach() == Reach::Line { &[] } else { rest };
+            let ran = self.run_request(&request, &mut |interpreter, request, report| {
+                played.deeds.push(deed(interpreter, request, &report));
+                played.reports.push(report);
+            });
+            ran.map_err(|problem| request.placed(problem))?;
+        }
+        Ok(true)
     }
 
     fn snapshot(&self) -> Snapshot {
@@ -186,19 +212,5 @@ impl Interpreter {
 
     fn go_back(&mut self, snapshot: Snapshot) {
         Snapshot { state: self.state, shelf: self.shelf, random: self.random } = snapshot;
-    }
-}
-
-/// Of a page, the journal keeps a plain answer such as `Hob is gone.`, but not help or a sheet.
-fn for_journal(report: &Report) -> Option<Cow<'_, Outcome>> {
-    match report {
-        Report::Played(outcome) => Some(Cow::Borrowed(outcome)),
-        Report::Page(page) if page.facts.is_empty() => {
-            let Some(Block::Text(text)) = page.blocks.first() else { return None };
-            let mut outcome = Outcome::default();
-            outcome.say(text);
-            Some(Cow::Owned(outcome))
-        }
-        _ => None,
     }
 }

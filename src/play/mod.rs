@@ -1,11 +1,11 @@
 //! One command on one state gives one report.
 
-mod arguments;
+mod edit;
 mod outcome;
 
 use std::sync::Arc;
 
-pub use arguments::{Bound, bind, usage};
+pub use edit::Edit;
 pub use outcome::Outcome;
 
 use crate::compile::{Context, Key, List, Map, Value as ScriptValue, untyped};
@@ -33,15 +33,6 @@ pub enum Action {
         is_new: bool,
         creation: Option<Arc<Call>>,
     },
-}
-
-/// One argument of `edit` or `new`, or of a command.
-#[derive(Clone)]
-pub struct Edit {
-    pub field: usize,
-    pub operator: crate::syntax::command::Operator,
-    pub value: Value,
-    pub span: crate::syntax::Span,
 }
 
 impl Action {

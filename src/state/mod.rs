@@ -4,6 +4,7 @@ mod delta;
 mod draft;
 mod hidden;
 mod misfit;
+mod rename;
 mod seat;
 mod world;
 

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::rulebook::{Rulebook, Shape, Value};
-use crate::syntax::{Name, Problem, Result};
+use crate::syntax::{Name, Problem, Result, listed};
+
+const MOST_NAMES_LISTED: usize = 8;
 
 /// Every sheet of every game, with characters in the order made. A sheet's index is its handle during a command.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -125,8 +127,23 @@ impl World {
         self.characters().find(|(_, sheet)| sheet.name.key() == key).map(|(index, _)| index)
     }
 
+    /// The one character `among` those whose name starts so. Several are an error.
+    pub fn starting(&self, start: &str, among: impl Fn(&Sheet) -> bool) -> Result<Option<usize>> {
+        let key = Name::key_of(start);
+        let starts = |sheet: &Sheet| !key.is_empty() && sheet.name.key().starts_with(&key) && among(sheet);
+        match &self.characters().filter(|(_, sheet)| starts(sheet)).take(MOST_NAMES_LISTED).collect::<Vec<_>>()[..] {
+            several @ [_, _, ..] => {
+                let names = listed(several.iter().map(|(_, sheet)| &sheet.name), "or");
+                Err(Problem::invalid(format!("`{start}` could be {names}")).helped("type more of the name"))
+            }
+            one => Ok(one.first().map(|(index, _)| *index)),
+        }
+    }
+
+    /// A character by name, or by the start of one.
     pub fn character(&self, name: &str) -> Result<usize> {
-        self.named(name).ok_or_else(|| {
+        let found = self.named(name).map_or_else(|| self.starting(name, |_| true), |index| Ok(Some(index)))?;
+        found.ok_or_else(|| {
             Problem::unknown("character", name, self.characters().map(|(_, sheet)| &sheet.name))
                 .or_helped("make one with `new GAME NAME`")
         })

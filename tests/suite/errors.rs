@@ -23,7 +23,7 @@ fn a_mistake_in_a_line_points_at_its_word() {
         "cast forg conjuration",
         "cast conjuration",
         "cast frog",
-        "cast frog conjuration goose",
+        "cast frog conjuration angry goose",
         "cast frog conjuration silnet",
         "cast frog conjuration \"a goose",
         "cast frog conjuration size=dgo",

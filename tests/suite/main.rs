@@ -11,6 +11,7 @@ mod layers;
 mod limits;
 mod lines;
 mod lists;
+mod natural;
 mod odds;
 mod oracles;
 mod prompt;

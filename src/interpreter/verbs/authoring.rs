@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Destination, Reach, Verb, destination};
-use crate::interpreter::request::Request;
+use super::{Destination, Operand, Parameter, Reach, Verb, destination};
 use crate::interpreter::{Interpreter, Page, Report};
+use crate::line::Request;
 use crate::load::{Loaded, LoadedRules, Package, bundled_files, bundled_games, bundled_package, convert};
 use crate::rulebook::{Layer, Purpose, Value, read_text, storage_problem};
 use crate::syntax::command::{covered, parse_line};
@@ -19,28 +19,32 @@ pub(super) const VERBS: [Verb; 4] = [
         Reach::Words,
         check,
         "Find every mistake in a rules file, and run its tests. Several paths stack in order. A bundled game's name checks that game.",
-    ),
+    )
+    .taking(&[Parameter::GAME, Parameter::required("PATH", Operand::Path).repeated()]),
     Verb::new(
         "init",
         "[GAME | game] [PATH]",
         Reach::Game,
         init,
         "Write a small file to start from. `init GAME FILE` starts homebrew for that game, and `init game FOLDER` a new game.",
-    ),
+    )
+    .taking(&[Parameter::GAME, Parameter::word("game", &["game"]), Parameter::optional("PATH", Operand::Path)]),
     Verb::new(
         "eject",
         "GAME | LAYER FOLDER",
         Reach::Game,
         eject,
         "Copy a game or a loaded layer out, to read or edit. Loading the copy replaces a game, or a layer whose file is gone.",
-    ),
+    )
+    .taking(&[Parameter::required("GAME", Operand::Game), Parameter::optional("LAYER", Operand::Layer), Parameter::required("FOLDER", Operand::Path)]),
     Verb::new(
         "import",
         "FILE [-o FILE.rules] [overwrite]",
         Reach::Words,
         import,
         "Turn tables from Markdown, CSV, text, Foundry or Tracery into a rules file.",
-    ),
+    )
+    .taking(&[Parameter::required("FILE", Operand::Path), Parameter::OUTPUT]),
 ];
 
 /// The game that `init` starts homebrew for when none is named or in use.

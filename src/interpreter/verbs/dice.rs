@@ -2,31 +2,35 @@
 
 use std::sync::Arc;
 
-use super::{Reach, Verb};
+use super::{Operand, Parameter, Reach, Verb};
 use crate::compile::Context;
 use crate::interpreter::query::{Asked, count};
-use crate::interpreter::request::Request;
 use crate::interpreter::{Interpreter, Page, Report};
-use crate::load::loose_tables;
+use crate::line::{FoundTable, Request};
 use crate::play::Action;
-use crate::rulebook::{Rulebook, Table, TableRoll, find};
-use crate::syntax::command::{Token, TokenKind, covered};
+use crate::rulebook::{Rulebook, Table, TableRoll};
+use crate::syntax::command::{Token, TokenKind};
 use crate::syntax::dice::Operator;
-use crate::syntax::rules::Declaration;
-use crate::syntax::{Limit, Name, Problem, Result, Span, dice, parse_integer};
+use crate::syntax::{Limit, Problem, Result, Span, dice, parse_integer};
 
 pub(super) const VERBS: [Verb; 6] = [
     Verb::new("roll", "DICE [rolled FACE…]", Reach::Play, Interpreter::play,
-        "Roll dice, such as `4d6kh3+2`. The word `roll` may be left out. Keep or drop with kh, kl, dh and dl; explode with `!`; reroll with ro or rr; count with `>=5`; repeat with `6x 4d6kh3`. `rolled 6 4 2` gives the faces of real dice.")
+        "Roll dice, such as `4d6kh3+2`. The word `roll` may be left out, and `roll NAME` rolls on a table. Keep or drop with kh, kl, dh and dl; explode with `!`; reroll with ro or rr; count with `>=5`; repeat with `6x 4d6kh3`. `rolled 6 4 2` gives the faces of real dice.")
+    .taking(&[Parameter::required("DICE", Operand::Dice)])
     .with_odds(prepare_roll),
     Verb::new("table", "[GAME] NAME [+N] [COLUMN] [draws=N] [repeats] [flip] [at=KEY]", Reach::Play, Interpreter::play,
         "Roll on a table. `+2` adds to the roll; `draws=3` gives three different rows, or any three with `repeats`; `flip` swaps the digits of a d66; `at=` looks a row up without rolling.")
+    .taking(&[Parameter::GAME, Parameter::required("NAME", Operand::Table), Parameter::optional("+N", Operand::Free), Parameter::optional("COLUMN", Operand::Column), Parameter::word("draws=N", &["draws="]), Parameter::word("repeats", &["repeats"]), Parameter::word("flip", &["flip"]), Parameter::word("at=KEY", &["at="])])
     .with_odds(prepare_table),
     Verb::new("odds", "COMMAND [; COMMAND]… [times N | until EXPR] [for EXPR, …] [-o FILE.svg]", Reach::Line, odds,
-        "Work out the exact odds of any roll, table or command. It changes nothing. A range or alternatives in an argument, such as `dice=1..5`, sweeps it. After `for` and `until` come facts or expressions, with `steps` and `sum(FACT)`."),
-    Verb::new("simulate", "N COMMAND…", Reach::Line, simulate, "Play a command N times and count what happens. It takes all that `odds` takes."),
-    Verb::new("compare", "COMMAND… [without LAYER]", Reach::Line, compare, "Show odds with and without your homebrew. It takes all that `odds` takes."),
-Verb::new("dice", "manual | random", Reach::Words, choose_dice, "Choose who rolls. After `dice manual` the prompt asks for the faces of each throw, for players with real dice."),
+        "Work out the exact odds of any roll, table or command. It changes nothing. A range or alternatives in an argument, such as `dice=1..5`, sweeps it. After `for` and `until` come facts or expressions, with `steps` and `sum(FACT)`.")
+    .taking(&[Parameter::required("COMMAND", Operand::Query), Parameter::OUTPUT]),
+    Verb::new("simulate", "N COMMAND…", Reach::Line, simulate, "Play a command N times and count what happens. It takes all that `odds` takes.")
+    .taking(&[Parameter::required("N", Operand::Free), Parameter::required("COMMAND", Operand::Query), Parameter::OUTPUT]),
+    Verb::new("compare", "COMMAND… [without LAYER]", Reach::Line, compare, "Show odds with and without your homebrew. It takes all that `odds` takes.")
+    .taking(&[Parameter::required("COMMAND", Operand::Query), Parameter::optional("without LAYER", Operand::Layer), Parameter::OUTPUT]),
+Verb::new("dice", "manual | random", Reach::Words, choose_dice, "Choose who rolls. After `dice manual` the prompt asks for the faces of each throw, for players with real dice.")
+    .taking(&[Parameter::word("manual | random", &["manual", "random"])]),
 ];
 
 fn choose_dice(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
@@ -55,35 +59,14 @@ fn prepare_roll(_: &mut Interpreter, request: &Request<'_>) -> Result<Action> {
 
 impl Interpreter {
     /// The table that the longest run of leading words names, and the words after those.
-    pub(in crate::interpreter) fn find_table<'line>(
+    pub(super) fn find_table<'line>(
         &self,
         request: &Request<'_>,
         tokens: &'line [Token],
     ) -> Result<(Arc<Rulebook>, usize, &'line [Token])> {
-        let first = tokens.first().ok_or_else(|| request.needs("the name of a table"))?;
-        let mut names = Vec::new();
-        for rules in self.rules_to_search(request) {
-            let rules = rules?;
-            let named =
-                |words: usize| Some((rules.tables.get_index_of(&Name::new(covered(&tokens[..words])?.text()))?, words));
-            if let Some((table, words)) = (1..=tokens.len().min(12)).rev().find_map(named) {
-                return Ok((rules, table, &tokens[words..]));
-            }
-            names.extend(rules.tables.keys().cloned());
-        }
-        // A file's only table may have taken its name from a title, and answers to the file's too.
-        let file =
-            self.shelf.layers().rfind(|layer| layer.game().is_none() && layer.name.matches(first.word().as_str()));
-        if let Some([Declaration::Table(table)]) =
-            file.filter(|_| request.game.is_none()).map(|layer| &layer.files[0].declarations[..])
-        {
-            let rules = self.rules(&loose_tables())?;
-            let (index, _) = find(&rules.tables, table.name.as_str(), "table")?;
-            return Ok((rules, index, &tokens[1..]));
-        }
-        Err(Problem::unknown("table", first.word().as_str(), names)
-            .at(&first.span)
-            .or_helped("`list tables` shows them"))
+        tokens.first().ok_or_else(|| request.needs("the name of a table"))?;
+        let FoundTable { rules, index, words } = self.scope().table(request.game.as_ref(), tokens)?;
+        Ok((rules, index, &tokens[words..]))
     }
 }
 

@@ -1,9 +1,9 @@
 //! Things to hand out: a book of a game, and single tables for other tools.
 
 use super::help::{describe_command, describe_fields};
-use super::{Reach, Verb, destination, list, show};
-use crate::interpreter::request::Request;
+use super::{Parameter, Reach, Verb, destination, list, show};
 use crate::interpreter::{Block, Export, ExportedTable, FileFormat, Interpreter, Page, Report};
+use crate::line::Request;
 use crate::rulebook::Rulebook;
 use crate::syntax::{Problem, Result};
 
@@ -13,7 +13,8 @@ pub(super) const VERBS: [Verb; 1] = [Verb::new(
     Reach::Game,
     book,
     "Write a handout of a game with your homebrew. It is one HTML page or one Markdown file; without `-o`, the Markdown is printed.",
-)];
+)
+    .taking(&[Parameter::GAME, Parameter::OUTPUT])];
 
 fn book(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let (extra, destination) = destination(request.tokens)?;

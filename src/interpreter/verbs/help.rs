@@ -1,35 +1,39 @@
 //! `help`, for the program, a game or one command. All of a game's help comes from its fields.
 
-use super::{GROUPS, Reach, Verb, list, show};
-use crate::interpreter::request::Request;
+use super::{GROUPS, Operand, Parameter, Reach, Verb, list, show};
 use crate::interpreter::{Interpreter, Page, Report};
-use crate::play::usage;
+use crate::line::Request;
+use crate::line::usage;
 use crate::rulebook::{Field, Rulebook, Shape, Type};
 use crate::syntax::{Name, Problem, Result};
 
 pub(super) const VERBS: [Verb; 4] = [
-    Verb::new("help", "[GAME] [COMMAND]", Reach::Game, help, "Explain a game or a command."),
+    Verb::new("help", "[GAME] [COMMAND]", Reach::Game, help, "Explain a game or a command.")
+        .taking(&[Parameter::GAME, Parameter::optional("COMMAND", Operand::Verb)]),
     Verb::new(
         "list",
         "[GAME] [WHAT]",
         Reach::Game,
         list::list,
         "List the games and layers, or a game's commands, tables, settings, functions or entries.",
-    ),
+    )
+    .taking(&[Parameter::GAME, Parameter::optional("WHAT", Operand::Collection)]),
     Verb::new(
         "show",
         "[GAME] NAME",
         Reach::Game,
         show::show,
         "Show an entry, a table, a setting or a function, with its source and the layer that it came from.",
-    ),
+    )
+    .taking(&[Parameter::GAME, Parameter::required("NAME", Operand::Declaration)]),
     Verb::new(
         "run",
         "FILE",
         Reach::Words,
         run,
         "Play a file of commands, one to a line. It stops at the first that fails.",
-    ),
+    )
+    .taking(&[Parameter::required("FILE", Operand::Path)]),
 ];
 
 /// A `run` that stands alone never gets here.
@@ -52,7 +56,7 @@ fn help(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
     let in_use = game.clone().or(interpreter.state.setup.game.clone());
     let games = if game.is_some() || built_in.is_some() { Vec::new() } else { interpreter.shelf.games() };
     let mut names: Vec<String> =
-        super::all().map(|verb| verb.name.to_owned()).chain(games.iter().map(Name::to_string)).collect();
+        super::signatures().iter().map(|verb| verb.name.to_owned()).chain(games.iter().map(Name::to_string)).collect();
     for candidates in [in_use.iter().cloned().collect(), games] {
         for rules in candidates.iter().filter_map(|game| interpreter.rules(game).ok()) {
             names.extend(rules.commands.keys().map(Name::to_string));
@@ -82,14 +86,17 @@ fn help(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
 }
 
 fn overview(interpreter: &Interpreter, page: &mut Page) {
-    page.text("A line is `VERB [GAME] ARGUMENT… [as NAME] [rolled FACE…]`, and `;` joins commands. `help VERB` says more about one.");
+    page.text("A line is `[NAME] VERB [GAME] ARGUMENT… [as NAME] [rolled FACE…]`, and `;` joins commands. `help VERB` says more about one.");
     if let Some(rules) = interpreter.state.setup.game.as_ref().and_then(|game| interpreter.rules(game).ok()) {
         page.heading(&rules.title);
         list::commands(page, &rules);
     }
     for (title, verbs) in GROUPS {
         page.heading(title);
-        page.grid(&[], verbs.iter().map(|verb| [verb.name.to_owned(), first_sentence(verb.help).to_owned()]));
+        page.grid(
+            &[],
+            verbs.iter().map(|verb| [verb.signature.name.to_owned(), first_sentence(verb.signature.help).to_owned()]),
+        );
     }
     page.text(format!(
         "The games are {}. `help GAME` shows a game's commands.",

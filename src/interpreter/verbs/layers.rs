@@ -3,12 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Reach, Verb};
-use crate::interpreter::request::Request;
+use super::{Operand, Parameter, Reach, Verb};
 use crate::interpreter::{Interpreter, Page, Report};
+use crate::line::{ODDS_BUDGET, Request};
 use crate::load::{LoadedRules, Package};
-use crate::play::bind;
-use crate::rulebook::{Checker, Field, Purpose, Value};
+use crate::rulebook::{Checker, Purpose, Value};
 use crate::state::Seat;
 use crate::syntax::command::TokenKind;
 use crate::syntax::rules::Declaration;
@@ -21,21 +20,24 @@ pub(super) const VERBS: [Verb; 4] = [
         Reach::Words,
         load,
         "Load a rules file, a folder of them, or a file of tables. Save the file again, and the next line uses it.",
-    ),
-    Verb::new("unload", "NAME", Reach::Words, unload, "Take a loaded layer away."),
+    )
+    .taking(&[Parameter::required("PATH", Operand::Path)]),
+    Verb::new("unload", "NAME", Reach::Words, unload, "Take a loaded layer away.")
+    .taking(&[Parameter::required("NAME", Operand::Layer)]),
     Verb::new(
         "set",
         "[GAME] SETTING=VALUE…",
         Reach::Game,
         set,
         "Change a game's setting, over every layer. `list GAME settings` shows them, and `set odds_budget=10` lets `odds` work for about ten seconds before it samples.",
-    ),
-    Verb::new("unset", "[GAME] SETTING", Reach::Game, unset, "Put a setting back."),
+    )
+    .taking(&[Parameter::GAME, Parameter::required("SETTING=VALUE", Operand::Settings).or(&["odds_budget="]).repeated()]),
+    Verb::new("unset", "[GAME] SETTING", Reach::Game, unset, "Put a setting back.")
+    .taking(&[Parameter::GAME, Parameter::required("SETTING", Operand::ChangedSetting)]),
 ];
 
 /// How many of a layer's changes `load` lists. Removals are always listed.
 const CHANGES_SHOWN: usize = 12;
-const BUDGET: &str = "odds_budget";
 
 fn load(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let path = request.text("a file or a folder")?;
@@ -132,7 +134,7 @@ fn unload(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report
 
 fn set(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     if let [token] = request.tokens
-        && matches!(&token.kind, TokenKind::Named(name, ..) if name.name.matches(BUDGET))
+        && matches!(&token.kind, TokenKind::Named(name, ..) if name.name.matches(ODDS_BUDGET))
     {
         let seconds =
             parse_integer(&token.literal()?.text()).and_then(Result::ok).filter(|seconds| (0..=600).contains(seconds));
@@ -148,10 +150,9 @@ fn set(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     if request.tokens.is_empty() {
         return Err(request.needs("a setting and its value"));
     }
-    let rules = interpreter.rules_for(request)?;
-    let (fields, checker): (Vec<&Field>, _) =
-        (rules.settings.fields.values().collect(), Checker::without_sheets(&rules));
-    let bound = bind(&fields, request.tokens, "set", &checker)?;
+    let form = request.form()?;
+    let (rules, fields, bound) = (&form.rules, form.fields(), form.bound.checked()?);
+    let checker = Checker::without_sheets(rules);
     let (mut settings, mut page) = (interpreter.shelf.settings.clone(), Page::default());
     for (index, field) in fields.iter().enumerate().filter(|(index, _)| bound.gives(*index)) {
         let value = bound.value(index, field, &checker)?.unwrap_or_default();
@@ -173,7 +174,7 @@ fn as_written(value: &Value) -> String {
 fn unset(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let written = request.text("a setting")?;
     let name = Name::new(written.text());
-    if name.matches(BUDGET) {
+    if name.matches(ODDS_BUDGET) {
         Arc::make_mut(&mut interpreter.state.setup).odds_budget = None;
         return Ok(Page::saying("`odds` has its usual budget again.").into());
     }

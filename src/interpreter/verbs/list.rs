@@ -1,8 +1,8 @@
 //! `list`: what there is.
 
 use super::help::first_sentence;
-use crate::interpreter::request::Request;
 use crate::interpreter::{Block, Interpreter, Page, Report};
+use crate::line::Request;
 use crate::load::loose_tables;
 use crate::rulebook::{Entry, Purpose, Rulebook, Shape, Type, Value};
 use crate::syntax::{Name, NameMap, Problem, Result, counted};

@@ -7,40 +7,28 @@ mod handouts;
 mod help;
 mod layers;
 mod list;
+mod rename;
 mod sheet_pages;
 mod sheets;
 mod show;
 
+use std::sync::LazyLock;
+
 use super::export::{Destination, destination};
-use super::request::Request;
 use super::{Interpreter, Report};
+use crate::line::{Operand, Parameter, Reach, Request, Signature};
 use crate::play::Action;
 use crate::syntax::{Name, Result};
 
 type Handler<T> = fn(&mut Interpreter, &Request<'_>) -> Result<T>;
 
 pub(super) struct Verb {
-    pub name: &'static str,
-    pub usage: &'static str,
-    /// The first sentence is its line in `help`.
-    pub help: &'static str,
-    pub reach: Reach,
+    pub signature: Signature,
     pub run: Handler<Report>,
     /// For a verb that has odds.
     pub prepare: Option<Handler<Action>>,
-}
-
-/// Which parts of a line a verb takes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reach {
-    /// A game, arguments, and the clauses `as` and `rolled`.
-    Play,
-    /// A game and arguments.
-    Game,
-    /// Arguments alone.
-    Words,
-    /// All the rest of the line, semicolons included.
-    Line,
+    /// Whether it reads neither files nor what has been saved, so that a batch of lines may hold it.
+    pub is_quick: bool,
 }
 
 impl Verb {
@@ -51,11 +39,24 @@ impl Verb {
         run: Handler<Report>,
         help: &'static str,
     ) -> Self {
-        Self { name, usage, help, reach, run, prepare: None }
+        let signature = Signature { name, usage, help, reach, parameters: &[], has_odds: false, gives_way: false };
+        Self { signature, run, prepare: None, is_quick: false }
+    }
+
+    pub const fn taking(self, parameters: &'static [Parameter]) -> Self {
+        Self { signature: Signature { parameters, ..self.signature }, ..self }
     }
 
     pub const fn with_odds(self, prepare: Handler<Action>) -> Self {
-        Self { prepare: Some(prepare), ..self }
+        Self { signature: Signature { has_odds: true, ..self.signature }, prepare: Some(prepare), ..self.quick() }
+    }
+
+    pub const fn quick(self) -> Self {
+        Self { is_quick: true, ..self }
+    }
+
+    pub const fn giving_way(self) -> Self {
+        Self { signature: Signature { gives_way: true, ..self.signature }, ..self }
     }
 }
 
@@ -70,13 +71,19 @@ pub(super) const GROUPS: [(&str, &[Verb]); 7] = [
     ("Handouts", &handouts::VERBS),
 ];
 
-/// What bare notation means.
-pub(super) const ROLL: &Verb = &dice::VERBS[0];
-
-pub(super) fn all() -> impl Iterator<Item = &'static Verb> {
+fn all() -> impl Iterator<Item = &'static Verb> {
     GROUPS.into_iter().flat_map(|(_, verbs)| verbs)
 }
 
-pub(super) fn named(name: &Name) -> Option<&'static Verb> {
-    all().find(|verb| verb.name == name.key())
+pub(super) fn signatures() -> &'static [Signature] {
+    static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| all().map(|verb| verb.signature).collect());
+    &SIGNATURES
+}
+
+pub(super) fn named(name: &Name) -> Option<&'static Signature> {
+    signatures().iter().find(|verb| verb.name == name.key())
+}
+
+pub(super) fn of(signature: &Signature) -> &'static Verb {
+    all().find(|verb| verb.signature.name == signature.name).expect("every signature is a verb's")
 }

@@ -2,27 +2,34 @@
 
 use std::sync::Arc;
 
+use super::rename::RENAME;
 use super::sheet_pages::{PARTY, SHEET, kind_of};
-use super::{Reach, Verb};
-use crate::interpreter::request::Request;
+use super::{Operand, Parameter, Reach, Verb};
 use crate::interpreter::{Interpreter, Page, Report};
-use crate::play::{Action, Edit, bind};
-use crate::rulebook::{Field, Rulebook, Type, Value};
+use crate::line::{Request, Subject, Target};
+use crate::play::{Action, Edit};
+use crate::rulebook::{Field, Rulebook, Value};
 use crate::state::{Holder, Sheet};
 use crate::syntax::command::{RESERVED_WORDS, Token, TokenKind};
 use crate::syntax::rules::Role;
 use crate::syntax::{Name, Problem, Result};
 
-pub(super) const VERBS: [Verb; 7] = [
-    Verb::new("use", "GAME", Reach::Words, use_game, "Choose a game, so that its name can be left out. `use none` chooses none."),
-    Verb::new("new", "[GAME] [SHEET] NAME [FIELD=VALUE]…", Reach::Play, new, "Make a character, who then acts. `help new GAME` shows what the game's sheets take.").with_odds(prepare_new),
-    Verb::new("as", "NAME", Reach::Words, act_as, "Choose who acts. `as nobody` goes back to the stand-in, and `as NAME` at the end of a command is for that command only."),
-    SHEET,
-    PARTY,
+pub(super) const VERBS: [Verb; 8] = [
+    Verb::new("use", "GAME", Reach::Words, use_game, "Choose a game, so that its name can be left out. `use none` chooses none.")
+    .taking(&[Parameter::required("GAME", Operand::Game).or(&["none"])]),
+    Verb::new("new", "[GAME] [SHEET] NAME [FIELD=VALUE]…", Reach::Play, new, "Make a character, who then acts. `help new GAME` shows what the game's sheets take.")
+    .taking(&[Parameter::GAME, Parameter::required("[SHEET] NAME [FIELD=VALUE]…", Operand::NewSheet)]).with_odds(prepare_new),
+    Verb::new("as", "NAME", Reach::Words, act_as, "Choose who acts. `as nobody` goes back to the stand-in, and a name before a command, or `as NAME` after it, is for that command only. The start of a name will do.")
+    .taking(&[Parameter::required("NAME", Operand::Character).or(&["nobody"])]),
+    SHEET.taking(&[Parameter::optional("NAME | scene", Operand::Character).or(&["scene"])]),
+    PARTY.taking(&[Parameter::GAME]),
+    RENAME,
     Verb::new("edit", "[NAME | scene] FIELD=VALUE…", Reach::Play, edit,
         "Change a sheet by hand. `+1hp` and `hp-=2` add and subtract, `gear+=rope` and `gear-=rope` change a list, and `none` empties a field.")
+    .taking(&[Parameter::required("[NAME | scene] FIELD=VALUE…", Operand::SheetFields)])
     .with_odds(prepare_edit),
-    Verb::new("delete", "NAME", Reach::Words, delete, "Remove a character."),
+    Verb::new("delete", "NAME", Reach::Words, delete, "Remove a character.")
+    .taking(&[Parameter::required("NAME", Operand::Character)]),
 ];
 
 fn use_game(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
@@ -55,51 +62,32 @@ fn act_as(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report
 }
 
 fn prepare_new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Action> {
-    let rules = interpreter.rules_for(request)?;
-    let named_kind = request
-        .tokens
-        .first()
-        .filter(|token| !token.is_quoted())
-        .and_then(|token| rules.sheets.get_index_of(&token.word().name));
-    let (_, shape) = rules.sheets.get_index(named_kind.unwrap_or(0)).ok_or_else(|| {
-        Problem::invalid(format!("{} has no sheets, so there are no characters to make", rules.title))
-    })?;
-    let tokens = &request.tokens[usize::from(named_kind.is_some())..];
-    let creation = rules.creations.get_full(&shape.name);
-    let options: Vec<&Field> = creation.iter().flat_map(|(.., creation)| creation.fields.values()).collect();
-    let is_name = |token: &&Token| {
-        token.is_quoted()
-            || matches!(token.kind, TokenKind::Plain(_))
-                && !options.iter().any(|option| option.declared == Type::Flag && option.name.matches(token.text()))
+    let form = request.form()?;
+    let (rules, Subject::New { kind, name }) = (&form.rules, &form.subject) else {
+        unreachable!("`new` takes a new sheet")
     };
-    let name = tokens.first().filter(is_name).map(Token::word);
-    match &name {
+    let shape = &rules.sheets[*kind];
+    let creation = rules.creations.get_full(&shape.name);
+    match name {
         Some(name) => interpreter.check_new_name(&name.name).map_err(|problem| problem.at(&name.span))?,
-        None if creation.is_none() || tokens.is_empty() => return Err(request.needs("a name")),
+        None if creation.is_none() || request.tokens.len() == form.leading => return Err(request.needs("a name")),
         None => {}
     }
-    let fields: Vec<&Field> = options.iter().copied().chain(shape.fields.values()).collect();
-    let bound = interpreter
-        .state
-        .world
-        .checking(&rules, |checker| bind(&fields, &tokens[usize::from(name.is_some())..], "new", checker))?;
+    let bound = form.bound.checked()?;
     let mut sheet =
         Sheet::new(name.as_ref().map_or("", |name| name.as_str()), &rules.game, Holder::Character(shape.name.clone()));
     // Every default is written down, so that a later change of rules leaves this character as it is.
     sheet.fields = shape.fields.values().map(|field| (field.name.clone(), field.blank())).collect();
     let sheet = interpreter.state.world.add(sheet);
-    if named_kind.unwrap_or(0) == 0 {
+    if *kind == 0 {
         interpreter.activate(sheet);
     }
-    let context = interpreter.context(&rules, Some(sheet))?;
-    let creation = creation
-        .map(|(index, ..)| interpreter.call(context.clone(), Role::Creation, index, &bound, &fields))
-        .transpose()?;
-    let edits = bound
-        .0
-        .into_iter()
-        .filter_map(|edit| Some(Edit { field: edit.field.checked_sub(options.len())?, ..edit }))
-        .collect();
+    let context = interpreter.context(rules, Some(sheet))?;
+    let options = creation.map_or(0, |(.., creation)| creation.fields.len());
+    let creation =
+        creation.map(|(index, ..)| interpreter.call(context.clone(), Role::Creation, index, form)).transpose()?;
+    let own = |edit: &Edit| Some(Edit { field: edit.field.checked_sub(options)?, ..edit.clone() });
+    let edits = bound.edits.iter().filter_map(own).collect();
     Ok(Action::Edit { context, sheet, edits, is_new: true, creation })
 }
 
@@ -155,26 +143,28 @@ fn new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
 }
 
 fn prepare_edit(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Action> {
-    let name = request.tokens.first().filter(|token| matches!(token.kind, TokenKind::Plain(_))).map(Token::word);
-    let found = interpreter.sheet_named(request, name.as_ref().map(|name| name.as_str()));
-    let (rules, sheet) = found.map_err(|problem| name.iter().fold(problem, |problem, name| problem.at(&name.span)))?;
-    let fields: Vec<&Field> =
-        interpreter.state.world[sheet].shape(&rules).into_iter().flat_map(|shape| shape.fields.values()).collect();
-    let tokens = &request.tokens[usize::from(name.is_some())..];
-    let is_bare = |token: &&Token| {
-        matches!(token.kind, TokenKind::Plain(_)) && !fields.iter().any(|field| field.name.matches(token.text()))
+    let form = request.form()?;
+    let (rules, Subject::Edit { target, .. }) = (&form.rules, &form.subject) else {
+        unreachable!("`edit` takes a sheet")
     };
+    let sheet = match *target {
+        Target::Character(index) => index,
+        Target::Scene => interpreter.context(rules, request.actor)?.scene,
+        Target::Acting => interpreter.context(rules, request.actor)?.actor,
+    };
+    let tokens = &request.tokens[form.leading..];
+    let is_bare = |token: &&Token| matches!(token.kind, TokenKind::Plain(_)) && form.field(token.text()).is_none();
     if let Some(bare) = tokens.iter().find(is_bare) {
         return Err(Problem::invalid(format!("`{}` does not say which field to change", bare.text()))
             .at(&bare.span)
             .helped("write `FIELD=VALUE`, or an amount such as `+1FIELD`"));
     }
-    let edits = interpreter.state.world.checking(&rules, |checker| bind(&fields, tokens, "edit", checker))?.0;
+    let edits = form.bound.checked()?.edits.clone();
     if edits.is_empty() {
         return Err(request.needs("something to change"));
     }
     let context =
-        interpreter.context(&rules, Some(sheet).filter(|&sheet| interpreter.state.world[sheet].is_character()))?;
+        interpreter.context(rules, Some(sheet).filter(|&sheet| interpreter.state.world[sheet].is_character()))?;
     Ok(Action::Edit { context, sheet, edits, is_new: false, creation: None })
 }
 
@@ -191,6 +181,11 @@ fn edit(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
 fn delete(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let name = request.text("a character's name")?;
     let index = interpreter.state.world.character(name.text()).map_err(|problem| problem.at(&name))?;
+    let whole = &interpreter.state.world[index].name;
+    if !whole.matches(name.text()) {
+        let problem = Problem::invalid("`delete` takes a whole name").at(&name);
+        return Err(problem.helped(format!("did you mean `delete {}`?", whole.typed())));
+    }
     let sheet = interpreter.state.world.sheets_mut().remove(index);
     interpreter.state.change_seats(|seat| drop(seat.character.take_if(|name| *name == sheet.name)));
     Ok(Page::saying(format!("{} is gone.", sheet.name)).into())
@@ -202,7 +197,7 @@ impl Interpreter {
         (setup.game, setup.character) = (Some(sheet.game.clone()), Some(sheet.name.clone()));
     }
 
-    fn check_new_name(&self, name: &Name) -> Result<()> {
+    pub(super) fn check_new_name(&self, name: &Name) -> Result<()> {
         if let Some(other) = self.state.world.named(name.as_str()) {
             let other = &self.state.world[other].name;
             return Err(Problem::invalid(format!("there is a character called {other} already"))

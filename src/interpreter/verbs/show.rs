@@ -1,8 +1,8 @@
 //! `show`: one thing in full, with where it came from.
 
 use super::help::{describe_command, describe_fields};
-use crate::interpreter::request::Request;
 use crate::interpreter::{Block, Interpreter, Page, Report};
+use crate::line::Request;
 use crate::rulebook::{Entry, Origin, Rulebook, Shape, Table, Value};
 use crate::syntax::command::covered;
 use crate::syntax::rules::Role;

@@ -90,3 +90,30 @@ fn campaigns_are_apart_and_stay_in_their_folder() {
         assert_eq!(program.run(&["--campaign", name, "d6"]).status, 2, "{name}");
     }
 }
+
+#[test]
+fn a_line_goes_to_another_campaign_and_later_runs_stay_there() {
+    let program = with_hob();
+    program.write("bog.rules", "table bog {\n- mud\n}");
+    play(&program, "load bog.rules");
+    let ran =
+        program.pipe(&[], "campaign Monday Night\nnew frog npc Ash\ntable bog\ncampaign a/b\nd6; campaign default\n");
+    assert!(ran.output.starts_with("Campaign: Monday Night, which is new.\n"), "{}", ran.output);
+    for error in ["no table called `bog`", "cannot be a campaign's name", "a line of its own"] {
+        assert!(ran.errors.contains(error), "{}", ran.errors);
+    }
+    assert_eq!(play(&program, "party")["facts"]["names"], json!(["Ash"]));
+    assert!(program.run(&["--campaign", "default", "party"]).output.contains("Hob"));
+    assert_eq!(play(&program, "campaign")["facts"], json!({"name": "Monday Night", "new": false}));
+    assert!(program.run(&["campaign mondy-night"]).output.contains("Did you mean `campaign Monday Night`?"));
+    assert_eq!(program.run(&["campaign", "default"]).output, "Campaign: default, with 1 character.\n");
+    assert_eq!(play(&program, "table bog")["facts"]["text"], "mud");
+}
+
+#[test]
+fn a_campaign_that_cannot_be_opened_is_not_gone_to() {
+    let program = with_hob();
+    program.write("home/campaigns/torn.db", "x".repeat(5_000));
+    assert!(failure(&program, &["campaign torn"]).contains("is damaged"));
+    assert_eq!(power(&program), 3);
+}

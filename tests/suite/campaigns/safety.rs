@@ -156,7 +156,8 @@ fn a_read_only_campaign_can_be_read_and_is_saved_again_once_it_is_writable() {
         connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
         connection.execute_batch("UPDATE sheets SET sheet = json_set(sheet, '$.fields.power', 7)").unwrap();
     };
-    let cases: [(&dyn Fn(&Program), &str, i64); 7] = [
+    type Preparation<'case> = &'case dyn Fn(&Program);
+    let cases: [(Preparation<'_>, &str, i64); 7] = [
         (&|_| {}, "chmod -R a-w home", 3),
         (&|_| {}, "chmod a-w home/campaigns", 3),
         (&|_| {}, "chmod a-w home/campaigns/default.db", 3),

@@ -65,6 +65,14 @@ fn each_kind_of_name_is_completed() {
         ("odds cast evocation for met, pote", "odds cast evocation for met, potency"),
         ("odds cast evocation until who.po", "odds cast evocation until who.power"),
         ("compare cast evocation for met without sw", "compare cast evocation for met without swamp "),
+        ("Ho", "Hob "),
+        ("Hob cast chr", "Hob cast chronomancy "),
+        ("Old Heron misf", "Old Heron misfortune "),
+        ("trigger Ho", "trigger Hob "),
+        ("rest every", "rest everyone "),
+        ("roll wild-m", "roll wild-magic "),
+        ("rename Ol", "rename Old-Heron "),
+        ("secret cast chr", "secret cast chronomancy "),
         ("alias zap = cast chr", "alias zap = cast chronomancy "),
     ] {
         assert_eq!(completed(&interpreter, typed), [expected], "{typed}");
@@ -198,4 +206,31 @@ fn large_homebrew_is_completed() {
     assert_eq!(interpreter.complete("table zone").candidates.len(), 10_000);
     assert_eq!(completed(&interpreter, "table zone9999"), ["table zone9999 "]);
     assert_eq!(interpreter.complete("cast frog zap99").candidates.len(), 11);
+}
+
+#[test]
+fn the_actors_own_entries_come_first() {
+    let mut interpreter = with_hob();
+    interpreter.run("new Pip arcana=simulation,domination").unwrap();
+    let labels =
+        |typed| interpreter.complete(typed).candidates.into_iter().map(|candidate| candidate.label).collect::<Vec<_>>();
+    assert_eq!(labels("cast ")[..3], ["domination", "simulation", "abjuration"]);
+    assert_eq!(labels("Hob cast ")[..3], ["conjuration", "evocation", "abjuration"]);
+}
+
+#[test]
+fn assistance_reads_a_line_as_running_does() {
+    let mut interpreter = with_hob();
+    interpreter.run("alias a0 = cast evocation as Hob").unwrap();
+    (1..40).for_each(|depth| drop(interpreter.run(&format!("alias a{depth} = a{}", depth - 1)).unwrap()));
+    assert_eq!(completed(&interpreter, "a39 hatl"), ["a39 hatless "]);
+    let parts = |line: &'static str| -> Vec<_> {
+        interpreter.highlight(line).into_iter().map(|highlight| (&line[highlight.range], highlight.part)).collect()
+    };
+    assert_eq!(parts("a39 goose slient "), [("a39", Part::Verb), ("goose", Part::Text), ("slient", Part::Mistake)]);
+    assert_eq!(
+        parts("Hob misfortune singed "),
+        [("Hob", Part::Name), ("misfortune", Part::Verb), ("singed", Part::Text)]
+    );
+    assert!(parts("trigger rolled AS 10H ").iter().all(|(word, part)| *part != Part::Mistake && *word != "AS"));
 }

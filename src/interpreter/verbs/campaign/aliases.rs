@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::interpreter::request::{Request, unquoted};
 use crate::interpreter::{Interpreter, Page, Report, verbs};
+use crate::line::{Request, unquoted};
 use crate::rulebook::Value;
 use crate::syntax::command::{RESERVED_WORDS, parse_line};
 use crate::syntax::{Name, Problem, Result, Span, dice};
@@ -21,7 +21,7 @@ pub(super) fn alias(interpreter: &mut Interpreter, request: &Request<'_>) -> Res
     let aliases = &mut Arc::make_mut(&mut interpreter.state.setup).aliases;
     aliases.remove(&name);
     aliases.insert(name.clone(), meaning.clone());
-    interpreter.expanded(&parse_line(&Span::typed(name.as_str()))?)?;
+    interpreter.scope().expand(&parse_line(&Span::typed(name.as_str()))?)?;
     Ok(Page::saying(format!("`{name}` now means `{meaning}`.")).into())
 }
 
@@ -29,8 +29,8 @@ fn objection(interpreter: &Interpreter, name: &Name) -> Option<&'static str> {
     let text = name.as_str();
     let is_word = text.starts_with(char::is_alphabetic)
         && !text.contains(|character: char| character.is_whitespace() || "\";#,|+".contains(character));
-    let is_command = verbs::named(name).is_some()
-        || interpreter.state.setup.game.as_ref().is_some_and(|game| interpreter.has_command(game, name));
+    let is_command = verbs::named(name).is_some_and(|verb| !verb.gives_way)
+        || interpreter.state.setup.game.as_ref().is_some_and(|game| interpreter.scope().has_command(game, name));
     if !is_word {
         Some("a name is one word that starts with a letter")
     } else if is_command || ["quit", "exit"].iter().chain(&RESERVED_WORDS).any(|word| name.matches(word)) {

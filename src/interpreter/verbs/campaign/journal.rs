@@ -4,8 +4,8 @@ use jiff::tz::TimeZone;
 
 use crate::campaign::Entry;
 use crate::interpreter::export::destination;
-use crate::interpreter::request::Request;
 use crate::interpreter::{Block, Export, Interpreter, Page, Report};
+use crate::line::Request;
 use crate::rulebook::Value;
 use crate::syntax::command::Token;
 use crate::syntax::{Problem, Result};
@@ -76,4 +76,9 @@ fn last(interpreter: &mut Interpreter, most: usize) -> Result<Vec<Entry<'static>
     })?;
     entries.reverse();
     Ok(entries)
+}
+
+/// With a command after it, `secret` is read as a part of that.
+pub(super) fn secret(_: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    Err(request.needs("a command"))
 }

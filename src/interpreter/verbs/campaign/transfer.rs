@@ -5,10 +5,9 @@ use std::path::Path;
 use super::journal;
 use crate::campaign::Archive;
 use crate::interpreter::export::destination;
-use crate::interpreter::request::Request;
-use crate::interpreter::transaction::whole;
 use crate::interpreter::verbs::handouts;
 use crate::interpreter::{Content, Export, FileFormat, Interpreter, Page, Report};
+use crate::line::Request;
 use crate::rulebook::storage_problem;
 use crate::syntax::command::covered;
 use crate::syntax::{Problem, Result, counted, listed};
@@ -25,7 +24,7 @@ pub(super) fn export(interpreter: &mut Interpreter, request: &Request<'_>) -> Re
     let (extra, destination) = destination(request.tokens)?;
     (request.none_left(extra))
         .map_err(|problem| problem.helped("write `export -o FILE.json`, `export journal` or `export table NAME`"))?;
-    check_is_alone(request)?;
+    request.check_is_alone()?;
     interpreter.keep_layers();
     Ok(Report::Export(Export {
         format: FileFormat::of(destination.as_ref(), &[FileFormat::Json])?,
@@ -39,13 +38,13 @@ pub(super) fn restore(interpreter: &mut Interpreter, request: &Request<'_>) -> R
     let overwrite = matches!(request.tokens, [_, .., last] if last.is("overwrite"));
     let file = covered(&request.tokens[..request.tokens.len() - usize::from(overwrite)])
         .ok_or_else(|| request.needs("a file"))?;
-    check_is_alone(request)?;
+    request.check_is_alone()?;
     let path = Path::new(file.text());
     let json = interpreter.files.read(path, LARGEST_EXPORT).map_err(|error| storage_problem("read", path, &error));
     let archive = json.and_then(|json| Archive::from_json(&json, path)).map_err(|problem| problem.at(&file))?;
     if !overwrite && !interpreter.campaign.is_empty()? {
         return Err(Problem::invalid("this campaign has been played in, and a restore would replace all of it")
-            .helped("restore into a new one with `--campaign NAME`, or add `overwrite`, which cannot be undone"));
+            .helped("restore into a new one after `campaign NAME`, or add `overwrite`, which cannot be undone"));
     }
     let characters = counted(archive.sheets.iter().filter(|sheet| sheet.is_character()).count(), "character");
     let mut page =
@@ -61,14 +60,4 @@ pub(super) fn restore(interpreter: &mut Interpreter, request: &Request<'_>) -> R
     }
     interpreter.misfits.recheck();
     Ok(page.into())
-}
-
-/// The rest of a line is not saved yet, so it would be half in and half out of the campaign.
-fn check_is_alone(request: &Request<'_>) -> Result<()> {
-    let own = whole(request.statement, &[]);
-    let before = own.source.text[..own.start].rsplit('\n').next().unwrap_or_default();
-    if request.rest.is_empty() && !before.contains(';') {
-        return Ok(());
-    }
-    Err(Problem::invalid(format!("`{}` goes on a line of its own", request.verb.name)).at(&request.verb.span))
 }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::campaign::{Direction, Step};
-use crate::interpreter::request::Request;
 use crate::interpreter::{Interpreter, Report};
+use crate::line::Request;
 use crate::play::Outcome;
 use crate::rulebook::Value;
 use crate::state::{Change, Seat, Setup, Sheet, Swap};
-use crate::syntax::{Name, Problem, Result};
+use crate::syntax::{Name, Problem, Result, counted};
 
 pub(super) fn undo(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     travel(interpreter, request, Direction::Undo)
@@ -19,27 +19,66 @@ pub(super) fn redo(interpreter: &mut Interpreter, request: &Request<'_>) -> Resu
 }
 
 fn travel(interpreter: &mut Interpreter, request: &Request<'_>, direction: Direction) -> Result<Report> {
-    request.none_left(request.tokens)?;
     let (verb, done, help) = match direction {
         Direction::Undo => ("undo", "Undid", "only a line that changed something can be undone"),
         Direction::Redo => ("redo", "Redid", "`redo` follows `undo`, until something else is changed"),
     };
+    request.none_left(request.tokens.get(1..).unwrap_or_default())?;
+    let wanted = request.tokens.first().map_or(Ok(1), |token| {
+        let number = token.text().parse().ok().filter(|&number: &usize| number > 0);
+        number.ok_or_else(|| {
+            Problem::unexpected("a number of lines, 1 or more", format!("`{}`", token.text())).at(&token.span)
+        })
+    })?;
     if interpreter.campaign.has_line_changed(&interpreter.state) {
         return Err(Problem::invalid(format!("`{verb}` cannot follow a change in the same line"))
             .at(&request.verb.span)
             .helped("put it on a line of its own"));
     }
-    let step = interpreter.campaign.travel(direction, &mut interpreter.state)?;
-    let step = step.ok_or_else(|| Problem::invalid(format!("there is nothing to {verb}")).helped(help))?;
-    interpreter.refresh();
-    let mut outcome = Outcome::default();
-    outcome.facts.insert("line".into(), Value::text(&step.line));
-    outcome.say(format!("{done} `{}`.", step.line));
+    let (mut outcome, mut lines) = (Outcome::default(), Vec::new());
+    while lines.len() < wanted {
+        let step =
+            interpreter.campaign.travel(direction, &mut interpreter.state)?.ok_or_else(|| match lines.len() {
+                0 => Problem::invalid(format!("there is nothing to {verb}")).helped(help),
+                most => Problem::invalid(format!("`{verb}` can go only {}, not {wanted}", counted(most, "line")))
+                    .at(&request.tokens[0].span)
+                    .helped(format!("nothing changed; `{verb} {most}` goes all the way")),
+            })?;
+        interpreter.refresh();
+        outcome.say(format!("{done} `{}`.", step.line));
+        describe_step(interpreter, &step, &mut outcome);
+        lines.push(Value::text(&step.line));
+    }
+    outcome.changes.retain(|change| change.from != change.to);
+    outcome.facts.insert("line".into(), lines[wanted - 1].clone());
+    outcome.facts.extend((wanted > 1).then(|| ("lines".into(), Value::List(lines))));
+    Ok(Report::Played(outcome))
+}
+
+/// A field that several steps change is shown once, from first to last.
+fn describe_step(interpreter: &Interpreter, step: &Step, outcome: &mut Outcome) {
+    let renamed = step.changed.renamed();
+    renamed.iter().for_each(|Swap { from, to }| outcome.say(format!("{from} is {to} again.")));
     for swap in &step.changed.sheets {
+        let is_renamed = |sheet: &Sheet| renamed.iter().any(|names| [names.from, names.to].contains(&&sheet.name));
         match (&swap.from, &swap.to) {
+            (None, Some(sheet)) | (Some(sheet), None) if is_renamed(sheet) => {}
             (None, Some(sheet)) if sheet.is_character() => outcome.say(format!("{} is back.", sheet.name)),
             (Some(sheet), None) if sheet.is_character() => outcome.say(format!("{} is gone.", sheet.name)),
-            _ => outcome.changes.extend(changes(interpreter, &step, swap)),
+            _ => {
+                for change in changes(interpreter, step, swap) {
+                    match outcome
+                        .changes
+                        .iter_mut()
+                        .find(|earlier| earlier.who == change.who && earlier.field == change.field)
+                    {
+                        Some(earlier) => {
+                            (earlier.to, earlier.concealed) = (change.to, earlier.concealed || change.concealed)
+                        }
+                        None => outcome.changes.push(change),
+                    }
+                }
+            }
         }
     }
     let seats = step.changed.own_seat.iter().flat_map(|seat| {
@@ -54,7 +93,6 @@ fn travel(interpreter: &mut Interpreter, request: &Request<'_>, direction: Direc
         .flat_map(|setup| describe(&seen(&setup.from), &seen(&setup.to)))
         .chain(seats)
         .for_each(|text| outcome.say(text));
-    Ok(Report::Played(outcome))
 }
 
 fn changes(interpreter: &Interpreter, step: &Step, swap: &Swap<Option<Sheet>>) -> Vec<Change> {

@@ -1,27 +1,25 @@
 //! What could come next in a line that is being typed. Nothing here runs a command or a script.
 
 mod complete;
+mod cursor;
 mod facts;
-mod form;
 mod hint;
 mod marks;
 mod offers;
-mod reader;
-mod usage;
-mod view;
+mod operands;
 
 use std::ops::Range;
 
-use super::Interpreter;
-use reader::Reader;
-pub(super) use view::Preview;
+pub use complete::{Surroundings, complete};
+pub use cursor::highlight;
+pub use hint::hint;
 
 /// The ways to finish the word before the cursor.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completions {
     /// The byte where the text to replace starts. It ends at the cursor.
     pub start: usize,
-    /// In the order of their replacements.
+    /// What the acting character has comes first, and otherwise they are in the order of their replacements.
     pub candidates: Vec<Candidate>,
 }
 
@@ -71,33 +69,4 @@ pub enum Part {
     Comment,
     /// A word that the line would fail on.
     Mistake,
-}
-
-impl Interpreter {
-    /// How the word at the end of `typed`, the text before the cursor, could be finished.
-    ///
-    /// Like [`hint`](Self::hint) and [`highlight`](Self::highlight), this rolls nothing, changes
-    /// nothing, and sees files that were saved since the last line.
-    ///
-    /// ```
-    /// let completions = spellwright::Interpreter::builder().build().complete("roll d6; simu");
-    /// assert_eq!((completions.start, &*completions.candidates[0].replacement), (9, "simulate "));
-    /// ```
-    pub fn complete(&self, typed: &str) -> Completions {
-        let view = self.view();
-        Reader::at_end(self, &view, typed)
-            .map(|cursor| cursor.completions(Some(&*self.files)))
-            .unwrap_or(Completions { start: typed.len(), candidates: Vec::new() })
-    }
-
-    /// What to show after `typed`.
-    pub fn hint(&self, typed: &str) -> Option<Hint> {
-        hint::hint(self, &self.view(), typed)
-    }
-
-    /// The parts of `line`, in order and not overlapping. Its last word may be unfinished, so that
-    /// is never a mistake.
-    pub fn highlight(&self, line: &str) -> Vec<Highlight> {
-        Reader::highlights(self, &self.view(), line)
-    }
 }

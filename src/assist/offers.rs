@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::reader::QUOTES;
+use super::cursor::QUOTES;
 use super::{Candidate, Completions};
 use crate::rulebook::Files;
 use crate::syntax::command::RESERVED_WORDS;
@@ -15,6 +15,8 @@ pub(super) struct Offers<'line> {
     key: String,
     is_quoted: bool,
     candidates: Vec<Candidate>,
+    /// The keys of the names that come first.
+    preferred: Vec<String>,
 }
 
 impl<'line> Offers<'line> {
@@ -22,7 +24,7 @@ impl<'line> Offers<'line> {
     pub fn new(typed: &'line str, start: usize) -> Self {
         let word = typed[start..].strip_prefix(QUOTES).unwrap_or(&typed[start..]);
         let is_quoted = start + word.len() < typed.len();
-        Self { start, word, key: Name::key_of(word), is_quoted, candidates: Vec::new() }
+        Self { start, word, key: Name::key_of(word), is_quoted, candidates: Vec::new(), preferred: Vec::new() }
     }
 
     pub fn is_quoted(&self) -> bool {
@@ -61,6 +63,10 @@ impl<'line> Offers<'line> {
     /// Names in lower case, which is how people type them, each followed by `ending`.
     pub fn names_then<'name>(&mut self, names: impl IntoIterator<Item = &'name Name>, ending: &str) {
         names.into_iter().for_each(|name| self.name(name, str::to_lowercase, ending));
+    }
+
+    pub fn prefer(&mut self, name: &str) {
+        self.preferred.push(Name::key_of(name));
     }
 
     /// Names that keep their capitals.
@@ -106,6 +112,9 @@ impl<'line> Offers<'line> {
     pub fn finish(mut self) -> Completions {
         self.candidates.sort_unstable();
         self.candidates.dedup();
+        if !self.preferred.is_empty() {
+            self.candidates.sort_by_cached_key(|candidate| !self.preferred.contains(&Name::key_of(&candidate.label)));
+        }
         Completions { start: self.start, candidates: self.candidates }
     }
 }
