@@ -175,7 +175,7 @@ impl<'line> Cursor<'line> {
         }
         if offers.is_empty() && is_command && request.actor_words.is_none() {
             self.characters(offers, &[], Some(&form.rules.game));
-            offers.words(Some(EVERYONE).filter(|_| !self.word().is_empty()));
+            offers.words((!self.word().is_empty()).then_some(EVERYONE));
         }
     }
 

@@ -50,7 +50,12 @@ impl Archive {
             };
             foreign(&format!("{fault} at line {}, column {}", error.line(), error.column()))
         };
-        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+        // Windows PowerShell saves what is printed as UTF-16.
+        let (json, _, is_garbled) = encoding_rs::UTF_8.decode(json);
+        if is_garbled {
+            return Err(foreign("it is not text in UTF-8 or UTF-16"));
+        }
+        let json = json.as_bytes();
         match serde_json::from_slice::<Version>(json).map_err(unreadable)?.spellwright_campaign {
             None | Some(0) => return Err(foreign("it is not a campaign")),
             Some(1..=FORMAT) => {}

@@ -26,3 +26,13 @@ pub(super) fn remember(interpreter: &Interpreter) -> Result<(), Problem> {
         storage_problem("write", &path, &error).helped(format!("to play in it again, add `--campaign \"{name}\"`"))
     })
 }
+
+/// A run with no prompt to name the campaign warns of a new one, if its name is like another's or
+/// if the run found it empty and left it so. `near` is what `if_campaign_is_new` gave at the start.
+pub(super) fn warning(interpreter: &Interpreter, name: &str, near: Option<String>) -> Option<Problem> {
+    let problem = Problem::invalid(format!("`{name}` is a new campaign"));
+    match near {
+        Some(near) => Some(problem.helped(format!("did you mean `{near}`?"))),
+        None => interpreter.if_campaign_is_new().map(|_| problem.helped("`campaigns` lists those that are saved")),
+    }
+}

@@ -42,6 +42,8 @@ fn run(arguments: &Arguments) -> bool {
             return false;
         }
     };
+    let named = arguments.campaign.as_deref().filter(|_| !is_interactive);
+    let new_campaign = named.and_then(|name| Some((name, interpreter.if_campaign_is_new()?)));
     let succeeded = if is_interactive {
         output.notices(&mut interpreter);
         prompt::run(&mut interpreter, &mut output, &progress)
@@ -50,6 +52,9 @@ fn run(arguments: &Arguments) -> bool {
     } else {
         output.run(&mut interpreter, &arguments.line()) & output.finish()
     };
+    new_campaign
+        .and_then(|(name, near)| campaign::warning(&interpreter, name, near))
+        .inspect(|warning| output.warn(warning));
     campaign::remember(&interpreter).unwrap_or_else(|problem| output.warn(&problem));
     // Closing the campaign waits for the disk, so the result has gone out first.
     interpreter.exit().unwrap_or_else(|problem| output.warn(&problem));

@@ -2,7 +2,7 @@
 
 use super::verbs;
 use super::{Interpreter, Report};
-use crate::line::{Meaning, Subject, Target};
+use crate::line::Meaning;
 pub(super) use crate::line::{Request, Scope};
 use crate::play::Outcome;
 use crate::syntax::command::Statement;
@@ -50,9 +50,7 @@ impl Interpreter {
         done: &mut dyn FnMut(&Self, &Request<'_>, Report),
     ) -> Result<()> {
         let placed = |problem: Problem| request.actor_words.iter().fold(problem, Problem::at);
-        let is_for_one = request.readable_form().is_some_and(|form| {
-            !matches!(form.subject, Subject::Command(_) | Subject::Edit { target: Target::Acting, .. })
-        });
+        let is_for_one = request.readable_form().is_some_and(|form| !form.is_for_actor());
         if is_for_one || request.rolled.is_some() {
             let what = if is_for_one { "this command" } else { "`rolled`" };
             return Err(placed(Problem::invalid(format!("{what} is for one character, and not for everyone"))));

@@ -54,6 +54,11 @@ impl Form {
         shapes.into_iter().flatten().flat_map(|shape| shape.fields.values()).collect()
     }
 
+    /// Whether it matters who acts.
+    pub fn is_for_actor(&self) -> bool {
+        matches!(self.subject, Subject::Command(_) | Subject::Edit { target: Target::Acting, .. })
+    }
+
     /// The fields that no argument has filled.
     pub fn open(&self) -> impl Iterator<Item = &Field> {
         self.fields().into_iter().enumerate().filter(|(index, _)| !self.bound.gives(*index)).map(|(_, field)| field)

@@ -1,7 +1,7 @@
 //! Reads a statement, however unfinished or wrong, into a request.
 
 use super::bare_words::Actor;
-use super::{Clause, EVERYONE, Meaning, Operand, Reach, Request, Scope};
+use super::{Clause, EVERYONE, Meaning, Operand, Reach, Request, Scope, Signature};
 use crate::chance::{CardSet, Given};
 use crate::syntax::command::{Statement, Token, covered};
 use crate::syntax::dice::{self, looks_like_dice};
@@ -91,8 +91,10 @@ impl Scope<'_> {
             request.verb = verb.word();
             self.read_command(&mut request, after);
         }
-        if let Some(verb) = request.built_in().filter(|verb| !matches!(verb.reach, Reach::Play | Reach::Secret)) {
-            let problem = Problem::invalid(format!("`{}` is not something that a character does", verb.name));
+        let is_about_another = request.readable_form().is_some_and(|form| !form.is_for_actor());
+        let takes_no_actor = |verb: &&Signature| is_about_another || !matches!(verb.reach, Reach::Play | Reach::Secret);
+        if let Some(verb) = request.built_in().filter(takes_no_actor) {
+            let problem = Problem::invalid(format!("this `{}` is not something that a character does", verb.name));
             request.mistake = Some(problem.at(&name).helped(format!("write `{} {}`", verb.name, verb.usage)));
         }
         // The start of a name with no verb after it is more likely a slip in a verb.

@@ -122,7 +122,7 @@ impl<'table> Scope<'table> {
         let games = self.loaded.games().into_iter().filter(|game| in_use.is_none_or(|in_use| in_use == game));
         let games: Vec<_> = games.filter_map(|game| self.loaded.rules(&game).ok()).collect();
         let own = games.iter().flat_map(|rules| rules.commands.keys()).chain(self.state.setup.aliases.keys());
-        let characters = self.state.world.characters().map(|(_, sheet)| &sheet.name).filter(|_| next.is_some());
+        let characters = self.state.world.characters().map(|(_, sheet)| &sheet.name);
         let names = own.chain(characters).map(Name::as_str).chain(self.verbs.iter().map(|verb| verb.name));
         Problem::unknown("command", verb.as_str(), names).or_helped("`help` lists the commands")
     }

@@ -13,7 +13,7 @@ impl Export {
         match (&self.content, self.format) {
             (Content::Written(text), _) => text.clone(),
             (Content::Page(page), FileFormat::Html) => html::page(page),
-            (Content::Page(page), _) => markdown::page(page),
+            (Content::Page(page), _) => markdown::page(page, self.path.is_some()),
             (Content::Odds(odds), FileFormat::Svg) => svg::chart(&odds.query, odds),
             (Content::Odds(odds), FileFormat::Csv) => Report::Odds(odds.clone()).to_csv().unwrap_or_default(),
             (Content::Odds(odds), _) => Report::Odds(odds.clone()).to_json() + "\n",
@@ -28,7 +28,7 @@ impl Export {
                 let mut page = Page { blocks: vec![Block::Title(table.name.clone())], ..Page::default() };
                 page.text(&table.description);
                 page.blocks.push(Block::Grid { headers: table.headers(), rows: table.cells().collect() });
-                markdown::page(&page)
+                markdown::page(&page, false)
             }
         }
     }

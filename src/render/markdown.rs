@@ -39,7 +39,7 @@ fn fenced(code: &str) -> String {
     format!("{0}text\n{1}\n{0}", "`".repeat(longest_run.max(2) + 1), printable(code).trim_end())
 }
 
-fn block(block: &Block) -> String {
+fn block(block: &Block, has_pictures: bool) -> String {
     let row =
         |cells: &[String]| format!("| {} |", cells.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | "));
     let as_text = |write: &dyn Fn(&mut Writer)| {
@@ -67,6 +67,9 @@ fn block(block: &Block) -> String {
             .join("\n"),
         Block::Code(code) => fenced(code),
         Block::Played(outcome) => as_text(&|writer| writer.outcome(outcome)),
+        Block::Chart(title, odds) if !has_pictures => {
+            format!("### {}\n\n{}", escape(title), as_text(&|writer| writer.odds(odds)))
+        }
         // Some readers show no embedded picture, so the figures follow as text.
         Block::Chart(title, odds) => {
             let picture: String =
@@ -85,6 +88,7 @@ fn block(block: &Block) -> String {
     }
 }
 
-pub(super) fn page(page: &Page) -> String {
-    page.blocks.iter().map(block).collect::<Vec<_>>().join("\n\n") + "\n"
+/// A picture is thousands of encoded bytes, which only a file has any use for.
+pub(super) fn page(page: &Page, has_pictures: bool) -> String {
+    page.blocks.iter().map(|part| block(part, has_pictures)).collect::<Vec<_>>().join("\n\n") + "\n"
 }

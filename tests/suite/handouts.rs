@@ -27,7 +27,7 @@ fn contents(interpreter: &mut Interpreter, line: &str) -> String {
 fn a_book_has_every_part() {
     let mut interpreter = with_rules(SMALL);
     interpreter.load_text("house.rules", "extends small\nset luck = 2").unwrap();
-    let book = contents(&mut interpreter, "book small");
+    let book = contents(&mut interpreter, "book small -o small.md");
     let (before, picture) = book.split_once("data:image/svg+xml,").unwrap();
     insta::assert_snapshot!(format!("{before}…{}", &picture[picture.find(')').unwrap()..]));
 }
@@ -79,4 +79,13 @@ fn a_file_is_replaced_only_when_asked() {
     );
     assert_eq!(program.run(&["odds", "2d6", "-o", "dice.svg", "overwrite"]).output, "Wrote dice.svg.\n");
     assert_eq!(std::fs::read_to_string(&path).unwrap().matches("rx=").count(), 11);
+}
+
+#[test]
+fn a_book_has_the_tables_of_no_game_and_is_printed_without_pictures() {
+    let mut interpreter = with_rules(SMALL);
+    interpreter.load_text("bog.rules", "table quagmire {\n- knee deep\n}").unwrap();
+    let printed = contents(&mut interpreter, "book small");
+    assert!(printed.contains("knee deep") && printed.contains("### Flicks") && !printed.contains("data:"), "{printed}");
+    assert!(contents(&mut interpreter, "book").starts_with("# Tables\n\n## Your tables\n\n### quagmire"));
 }

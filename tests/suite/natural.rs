@@ -150,6 +150,8 @@ fn a_slip_is_an_error_with_a_way_out() {
         ("Mossy triger", "did you mean `trigger`?"),
         ("Mossy", "write `Mossy COMMAND`"),
         ("Mossy party", "not something that a character does"),
+        ("Mossy edit Tad +1power", "not something that a character does"),
+        ("mos", "did you mean `Mossy`?"),
         ("Mossy trigger as Tad", "both `Mossy` and `Tad` are named to act"),
         ("Brand trigger frog", "Brand plays lizards, not frog"),
         ("new frog Old Newt random", "does not know what to do with `Newt`"),

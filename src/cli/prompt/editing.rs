@@ -12,7 +12,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::LEAVING_WORDS;
 use super::screen::{self, FAINT, STRONG, styled};
-use crate::syntax::printable;
+use crate::cli::campaign::FIRST_CAMPAIGN;
+use crate::syntax::{Name, printable};
 use crate::{Candidate, Completions, Highlight, Hint, Interpreter, Part};
 
 /// The line editor counts a list's candidates in 16 bits.
@@ -22,6 +23,7 @@ const NARROWEST_HINT: usize = 8;
 
 pub(super) struct Assistant<'table> {
     pub interpreter: RefCell<&'table mut Interpreter>,
+    prompt: RefCell<String>,
 }
 
 /// A hint as it is drawn, and what the right arrow takes from it.
@@ -32,11 +34,17 @@ pub(super) struct ShownHint {
 
 impl<'table> Assistant<'table> {
     pub fn new(interpreter: &'table mut Interpreter) -> Self {
-        Self { interpreter: RefCell::new(interpreter) }
+        Self { interpreter: RefCell::new(interpreter), prompt: RefCell::default() }
     }
 
-    pub fn prompt(&self) -> String {
-        format!("{}> ", printable(&self.interpreter.borrow().prompt()))
+    /// Such as `monday/frog:Hob> `. The first campaign goes without saying.
+    pub fn next_prompt(&self) -> String {
+        let interpreter = self.interpreter.borrow();
+        let campaign = interpreter.campaign_name().map(Name::from).filter(|name| !name.matches(FIRST_CAMPAIGN));
+        let seat = Some(interpreter.prompt()).filter(|seat| !seat.is_empty());
+        let parts: Vec<_> = campaign.iter().map(Name::typed).chain(seat).collect();
+        self.prompt.replace(format!("{}> ", printable(&parts.join("/"))));
+        self.prompt.borrow().clone()
     }
 }
 
@@ -53,8 +61,8 @@ impl Completer for &Assistant<'_> {
         let Completions { start, mut candidates } = self.interpreter.borrow().complete(typed);
         let leaving = LEAVING_WORDS.into_iter().filter(|word| word.starts_with(typed));
         candidates.extend(leaving.map(|word| Candidate { replacement: word.to_owned(), label: word.to_owned() }));
-        candidates.sort();
         if candidates.len() > MOST_CANDIDATES {
+            candidates.sort();
             // The first and the last decide what all have in common.
             candidates.drain(MOST_CANDIDATES - 1..candidates.len() - 1);
         }
@@ -84,7 +92,7 @@ impl Hinter for &Assistant<'_> {
             Hint::Ending(ending) => (format!("  # …{}", ending.trim_end()), Some(ending)),
             Hint::Advice(advice) => (format!("  # {advice}"), None),
         };
-        let column = (self.prompt().width() + typed.width()) % layout.width.max(1);
+        let column = (self.prompt.borrow().width() + typed.width()) % layout.width.max(1);
         let text = fitted(&printable(&shown).replace('\n', " "), layout.width.saturating_sub(column + 1))?;
         Some(ShownHint { text, ending })
     }

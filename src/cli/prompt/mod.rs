@@ -40,7 +40,7 @@ pub(super) fn run(interpreter: &mut Interpreter, output: &mut Output, progress: 
     let assistant = Assistant::new(interpreter);
     editor.set_helper(Some(&assistant));
     while !output.is_closed() {
-        let text = match editor.readline(&assistant.prompt()) {
+        let text = match editor.readline(&assistant.next_prompt()) {
             Ok(text) => text,
             Err(ReadlineError::Interrupted) => continue,
             Err(ReadlineError::Eof) => break,
@@ -79,7 +79,8 @@ fn welcome(interpreter: &Interpreter) {
         None => format!("{line}\n"),
     };
     let title = screen::styled(screen::STRONG, concat!("Spellwright ", env!("CARGO_PKG_VERSION")));
-    screen::show(&format!("{title}\n{}\n", WELCOME.lines().map(line).collect::<String>()));
+    let campaign = interpreter.introduction().map_or(String::new(), |report| report.to_text(screen::layout()));
+    screen::show(&format!("{title}\n{}\n{campaign}", WELCOME.lines().map(line).collect::<String>()));
 }
 
 fn unusable(output: &mut Output) -> bool {

@@ -4,6 +4,7 @@ use super::help::{describe_command, describe_fields};
 use super::{Parameter, Reach, Verb, destination, list, show};
 use crate::interpreter::{Block, Export, ExportedTable, FileFormat, Interpreter, Page, Report};
 use crate::line::Request;
+use crate::load::loose_tables;
 use crate::rulebook::Rulebook;
 use crate::syntax::{Problem, Result};
 
@@ -18,9 +19,16 @@ pub(super) const VERBS: [Verb; 1] = [Verb::new(
 
 fn book(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let (extra, destination) = destination(request.tokens)?;
+    let loose = interpreter.rules(&loose_tables())?;
+    let mut page = Page::default();
+    let has_game = request.game.is_some() || interpreter.state.setup.game.is_some();
+    if !has_game && !loose.tables.is_empty() && extra.is_empty() {
+        page.blocks.push(Block::Title("Tables".to_owned()));
+        tables(&mut page, "Your tables", &loose);
+        return Export::of_page(page, destination).map(Report::Export);
+    }
     let rules = interpreter.rules_for(request)?;
     request.none_left(extra)?;
-    let mut page = Page::default();
     page.blocks.push(Block::Title(rules.title.clone()));
     describe_homebrew(&mut page, &rules);
     for (kind, entries) in rules.kinds.values().zip(&rules.entries).filter(|(_, entries)| !entries.is_empty()) {
@@ -34,10 +42,8 @@ fn book(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
         page.text(&sheet.help);
         describe_fields(page, &rules, sheet.fields.values());
     });
-    section(&mut page, "Tables", rules.tables.values(), |page, table| {
-        page.heading(table.name.as_str());
-        show::describe_table(page, table);
-    });
+    tables(&mut page, "Tables", &rules);
+    tables(&mut page, "Your tables", &loose);
     section(&mut page, "Settings", rules.settings.fields.first(), |page, _| list::settings(page, &rules));
     let loaded = interpreter.shelf.frozen();
     let chart = |chart: &crate::syntax::rules::Chart| {
@@ -54,6 +60,13 @@ fn book(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
     section(&mut page, "Odds", charts.into_iter().flatten(), |page, chart| page.blocks.push(chart));
     section(&mut page, "Credits", &rules.credits, |page, credit| page.text(credit));
     Export::of_page(page, destination).map(Report::Export)
+}
+
+fn tables(page: &mut Page, title: &str, rules: &Rulebook) {
+    section(page, title, rules.tables.values(), |page, table| {
+        page.heading(table.name.as_str());
+        show::describe_table(page, table);
+    });
 }
 
 /// Adds a section, unless it would be empty.

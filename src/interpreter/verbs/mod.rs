@@ -87,3 +87,18 @@ pub(super) fn named(name: &Name) -> Option<&'static Signature> {
 pub(super) fn of(signature: &Signature) -> &'static Verb {
     all().find(|verb| verb.signature.name == signature.name).expect("every signature is a verb's")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn help_shows_every_word_that_completion_offers() {
+        for verb in signatures() {
+            assert_eq!(verb.usage.is_empty(), verb.parameters.is_empty(), "{}", verb.name);
+            for word in verb.parameters.iter().flat_map(|parameter| parameter.words) {
+                assert!(verb.usage.contains(word) || verb.help.contains(word), "{} {word}", verb.name);
+            }
+        }
+    }
+}

@@ -75,7 +75,7 @@ fn without_a_file_the_latest_lines_are_kept_in_memory() {
     assert_eq!((0..2_000).take_while(|_| table.run("undo").is_ok()).count(), 1_000);
     json(table, "redo");
     assert_eq!(json(table, "sheet")["facts"]["power"], 2_504);
-    let entries = json(table, "journal all")["facts"]["entries"].as_array().unwrap().clone();
+    let entries = json(table, "journal all lines")["facts"]["entries"].as_array().unwrap().clone();
     assert!(entries.len() < 4_000 && entries.last().unwrap()["line"] == "redo");
 }
 

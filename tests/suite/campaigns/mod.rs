@@ -2,6 +2,7 @@
 
 mod aliases;
 mod history;
+mod journal;
 mod layers;
 mod rules;
 mod safety;

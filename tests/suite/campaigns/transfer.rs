@@ -73,3 +73,14 @@ fn a_deck_saved_in_the_first_format_keeps_its_drawn_cards() {
     assert!(turn("joker").contains("\"left\":51"));
     assert!(turn("joker").contains("not in the deck"));
 }
+
+#[test]
+fn an_export_is_restored_however_a_shell_saved_it() {
+    let text = format!("\u{feff}{}", with_hob().run(&["export"]).output.replace('\n', "\r\n"));
+    for bytes in [text.clone().into_bytes(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        let program = Program::new();
+        program.write("saved.json", bytes);
+        play(&program, "restore saved.json");
+        assert_eq!(power(&program), 3);
+    }
+}

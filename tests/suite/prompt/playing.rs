@@ -162,3 +162,15 @@ fn two_prompts_have_a_seat_each() {
     assert_eq!(second.status(), 0);
     assert_eq!(Terminal::open(&program).row(), "frog:Tadworth>");
 }
+
+#[test]
+fn the_prompt_names_its_campaign_and_offers_the_nearest_to_a_new_one() {
+    let program = Program::new();
+    program.run(&["--campaign", "monday", "new frog Hob arcana=transmutation,evocation"]);
+    let mut terminal = Terminal::with(&program, 120, r#"exec "$0" --campaign mondya"#);
+    assert!(terminal.text().ends_with("Campaign: mondya, which is new. Did you mean `campaign monday`?\nmondya> "));
+    assert_eq!(terminal.run("campaign monday"), "Campaign: monday, with 1 character.\n");
+    assert_eq!(terminal.row(), "monday/frog:Hob>");
+    terminal.press("cast \t").await_text("imprecation");
+    assert!(terminal.text().contains("\nevocation "), "{}", terminal.text());
+}

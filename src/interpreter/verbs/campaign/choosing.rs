@@ -2,16 +2,16 @@
 
 use jiff::tz::TimeZone;
 
-use crate::campaign::Campaign;
+use crate::interpreter::opening::introduce;
 use crate::interpreter::{Interpreter, Page, Report};
 use crate::line::Request;
 use crate::rulebook::Value;
 use crate::state::State;
+use crate::syntax::Result;
 use crate::syntax::command::covered;
-use crate::syntax::{Result, counted};
 
 pub(super) fn campaign(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
-    let Some(name) = covered(request.tokens) else { return introduce(&interpreter.campaign, &interpreter.state) };
+    let Some(name) = covered(request.tokens) else { return interpreter.introduction() };
     request.check_is_alone()?;
     let mut campaign = interpreter.campaign.beside(name.text()).map_err(|problem| problem.at(&name))?;
     let mut state = State::new(interpreter.state.saved_seat.is_some());
@@ -19,21 +19,6 @@ pub(super) fn campaign(interpreter: &mut Interpreter, request: &Request<'_>) -> 
     let report = introduce(&campaign, &state)?;
     interpreter.next_campaign = Some((campaign, state));
     Ok(report)
-}
-
-fn introduce(campaign: &Campaign, state: &State) -> Result<Report> {
-    let listed = campaign.list()?;
-    let Some(open) = listed.iter().find(|campaign| campaign.is_open) else {
-        return Ok(Page::saying("This campaign is kept in memory only.").into());
-    };
-    let (name, characters) = (&open.name, counted(state.world.characters().count(), "character"));
-    let mut page = Page::saying(match (open.saved, open.nearest_among(&listed)) {
-        (Some(_), _) => format!("Campaign: {name}, with {characters}."),
-        (None, None) => format!("Campaign: {name}, which is new."),
-        (None, Some(near)) => format!("Campaign: {name}, which is new. Did you mean `campaign {near}`?"),
-    });
-    page.facts.extend([("name".into(), Value::Text(name.shared())), ("new".into(), Value::Flag(open.saved.is_none()))]);
-    Ok(page.into())
 }
 
 pub(super) fn campaigns(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {

@@ -1,32 +1,39 @@
-//! `note` and `journal`.
+//! `note`, `secret` and `journal`.
 
-use jiff::tz::TimeZone;
+use jiff::ZonedDateTime;
 
-use crate::campaign::Entry;
+use super::recap::{self, Selection};
 use crate::interpreter::export::destination;
 use crate::interpreter::{Block, Export, Interpreter, Page, Report};
 use crate::line::Request;
 use crate::rulebook::Value;
 use crate::syntax::command::Token;
-use crate::syntax::{Problem, Result};
+use crate::syntax::{Problem, Result, parse_integer};
 
 const LINES_SHOWN: usize = 20;
+pub(super) const WORDS: [&str; 6] = ["all", "today", "notes", "players", "gm", "lines"];
 
 pub(super) fn note(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let text = request.rest_of_line()?;
     if text.is_empty() {
         return Err(request.needs("something to write down"));
     }
-    let mut page = Page::saying("Noted.");
+    let mut page = Page::saying(if request.secret.is_some() { "Noted, for the GM only." } else { "Noted." });
     page.facts.insert("note".into(), Value::text(&text));
     interpreter.campaign.note(text);
     Ok(page.into())
 }
 
+/// With a command after it, `secret` is read as a part of that.
+pub(super) fn secret(_: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
+    Err(request.needs("a command"))
+}
+
 pub(super) fn journal(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let (tokens, None) = destination(request.tokens)? else { return export(interpreter, request, request.tokens) };
-    let entries = last(interpreter, how_many(request, tokens)?.unwrap_or(LINES_SHOWN))?;
-    let mut page = page(&entries);
+    let selection = selection(request, tokens, false)?;
+    let entries = selection.read(&mut interpreter.campaign)?;
+    let mut page = recap::page(&entries, &selection);
     let facts = serde_json::to_value(&entries).and_then(serde_json::from_value);
     page.facts.insert("entries".into(), facts.unwrap_or_default());
     Ok(page.into())
@@ -35,50 +42,52 @@ pub(super) fn journal(interpreter: &mut Interpreter, request: &Request<'_>) -> R
 /// The journal as a document.
 pub(super) fn export(interpreter: &mut Interpreter, request: &Request<'_>, tokens: &[Token]) -> Result<Report> {
     let (tokens, destination) = destination(tokens)?;
-    let mut page = page(&last(interpreter, how_many(request, tokens)?.unwrap_or(usize::MAX))?);
-    page.blocks.insert(0, Block::Title("Journal".to_owned()));
+    let selection = selection(request, tokens, true)?;
+    let mut page = recap::page(&selection.read(&mut interpreter.campaign)?, &selection);
+    page.blocks.insert(0, Block::Title(if selection.is_for_gm { "Journal, for the GM" } else { "Journal" }.to_owned()));
     Export::of_page(page, destination).map(Report::Export)
 }
 
-fn how_many(request: &Request<'_>, tokens: &[Token]) -> Result<Option<usize>> {
-    let Some((first, rest)) = tokens.split_first() else { return Ok(None) };
-    request.none_left(rest)?;
-    let number =
-        if first.is("all") { Some(usize::MAX) } else { first.text().parse().ok().filter(|&number| number > 0) };
-    number.map(Some).ok_or_else(|| {
-        Problem::unexpected("a number of lines or `all`", format!("`{}`", first.text()))
-            .at(&first.span)
-            .helped("`journal -o FILE.md` writes it to a file")
-    })
-}
-
-fn page(entries: &[Entry<'_>]) -> Page {
-    let mut page = Page::saying(if entries.is_empty() { "The journal is empty." } else { "" });
-    let (zone, mut day) = (TimeZone::system(), None);
-    for entry in entries {
-        let time = zone.to_datetime(entry.time);
-        if day.replace(time.date()) != Some(time.date()) {
-            page.blocks.push(Block::Section(time.strftime("%A %-d %B %Y").to_string()));
+/// A document gets handed round, so it is the players' unless the line says otherwise.
+fn selection(request: &Request<'_>, tokens: &[Token], is_document: bool) -> Result<Selection> {
+    let (mut selection, mut most, mut is_for_gm) = (Selection::default(), None, request.secret.as_ref().map(|_| true));
+    for token in tokens {
+        let is_contradicted = match (&*token.text().to_ascii_lowercase(), parse_integer(token.text())) {
+            ("all", _) => most.replace(usize::MAX).is_some(),
+            (_, Some(number)) => {
+                let wrong = || {
+                    Problem::unexpected("a number of lines, 1 or more", format!("`{}`", token.text())).at(&token.span)
+                };
+                let number = number.ok().and_then(|number| usize::try_from(number).ok()).filter(|&number| number > 0);
+                most.replace(number.ok_or_else(wrong)?).is_some()
+            }
+            (audience @ ("players" | "gm"), _) => {
+                is_for_gm.replace(audience == "gm").is_some_and(|was| was != (audience == "gm"))
+            }
+            ("today", _) => {
+                selection.since = ZonedDateTime::now().start_of_day().ok().map(|day| day.timestamp());
+                false
+            }
+            ("notes", _) => std::mem::replace(&mut selection.wants_only_notes, true),
+            ("lines", _) => std::mem::replace(&mut selection.wants_lines, true),
+            (word, _) if [".md", ".html"].iter().any(|ending| word.ends_with(ending)) => {
+                let problem = Problem::invalid(format!("`{}` looks like a file, with no `-o` before it", token.text()));
+                return Err(problem
+                    .at(&token.span)
+                    .helped("write `journal -o FILE`; to search for the word, put it in quotes"));
+            }
+            _ => {
+                selection.words.push(token.word().as_str().to_lowercase());
+                false
+            }
+        };
+        if is_contradicted {
+            return Err(Problem::invalid(format!("`{}` does not go with what stands before it", token.text()))
+                .at(&token.span)
+                .helped("leave one out; to search for the word, put it in quotes"));
         }
-        let is_only_a_note = entry.note.is_some() && entry.results.is_empty();
-        page.heading(format!("{} {}", time.strftime("%R"), if is_only_a_note { "note" } else { &entry.line }));
-        page.blocks.extend(entry.results.iter().map(|result| Block::Played((*result.outcome).clone())));
-        page.text(entry.note.clone().unwrap_or_default());
     }
-    page
-}
-
-fn last(interpreter: &mut Interpreter, most: usize) -> Result<Vec<Entry<'static>>> {
-    let mut entries = Vec::new();
-    interpreter.campaign.read_journal(|entry| {
-        entries.push(entry);
-        entries.len() < most
-    })?;
-    entries.reverse();
-    Ok(entries)
-}
-
-/// With a command after it, `secret` is read as a part of that.
-pub(super) fn secret(_: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
-    Err(request.needs("a command"))
+    selection.most = most.unwrap_or(if is_document || selection.is_narrowed() { usize::MAX } else { LINES_SHOWN });
+    selection.is_for_gm = is_for_gm.unwrap_or(!is_document);
+    Ok(selection)
 }

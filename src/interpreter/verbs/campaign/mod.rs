@@ -3,11 +3,14 @@
 mod aliases;
 mod choosing;
 mod journal;
+mod recap;
 mod transfer;
 mod undo;
 
 use super::{Operand, Parameter, Reach, Verb};
 
+const JOURNAL_WORDS: Parameter =
+    Parameter::optional("N | today | notes | WORD", Operand::Free).or(&journal::WORDS).repeated();
 const EXPORTED_TABLE: &[Parameter] = &[
     Parameter::GAME,
     Parameter::required("NAME", Operand::Table),
@@ -31,12 +34,12 @@ pub(super) const VERBS: [Verb; 11] = [
     .taking(&[Parameter::required("COMMAND", Operand::Free)]).giving_way(),
     Verb::new(
         "journal",
-        "[N | all] [-o FILE.md | FILE.html] [overwrite]",
+        "[N | all] [today] [notes] [WORD]… [players | gm] [lines] [-o FILE.md | FILE.html] [overwrite]",
         Reach::Words,
         journal::journal,
-        "Show what was played, with its dice and its time. It shows the last 20 lines unless told, and writes them all to a file.",
+        "Show who did what, or search it for words. It shows the last 20 lines unless told. A file has them all, and is the players' recap, without what is secret, unless `gm` is added. `lines` shows every line as it was typed.",
     )
-    .taking(&[Parameter::optional("N | all", Operand::Free).or(&["all"]), Parameter::OUTPUT]),
+    .taking(&[JOURNAL_WORDS, Parameter::OUTPUT]),
     Verb::new(
         "alias",
         "[NAME [= LINE]]",
@@ -63,7 +66,7 @@ pub(super) const VERBS: [Verb; 11] = [
         transfer::export,
         "Write the campaign as JSON, its journal, or a table for another tool. Without `-o`, it is printed.",
     )
-    .taking(&[Parameter::optional("journal | table NAME", Operand::Branch(&[("journal", &[]), ("table", EXPORTED_TABLE)])), Parameter::OUTPUT]),
+    .taking(&[Parameter::optional("journal | table NAME", Operand::Branch(&[("journal", &[JOURNAL_WORDS]), ("table", EXPORTED_TABLE)])), Parameter::OUTPUT]),
     Verb::new(
         "restore",
         "FILE [overwrite]",
