@@ -262,3 +262,8 @@ fn report_load(who, deed) {
   say(`${who} ${deed}. ${if free < 0 { `Overloaded by ${-free}, and unable to act` } else { `Boxes free: ${free}` }}.`);
   #{ free: free }
 }
+
+// A condition with its rating, to read out.
+fn describe_condition(condition) {
+  `${condition.name} ${condition.rating}` + if condition.injury { " (injury)" } else { "" }
+}

@@ -131,3 +131,20 @@ fn body_defense(someone) {
   for held in spells_on(someone, "Shield") { best = max(best, block_score(someone) + held.magic.effect); }
   best
 }
+
+// What is left of each type of Vitality, to read out.
+fn describe_vitality(character) {
+  join(pools().map(|group| `${titled(group)} ${character[group]}/${full_vitality(character, group)}`), ", ")
+}
+
+// Someone's state, unless it is well, and the spells that they have going.
+fn describe_troubles(someone) {
+  let parts = if someone.state == "well" { [] } else { [someone.state] };
+  if !someone.spells.is_empty() { parts.push("casting " + listed(someone.spells.map(describe_magic))); }
+  parts
+}
+
+// A spell that is still in effect, to read out.
+fn describe_magic(magic) {
+  magic.spell.name + if magic.affected.is_empty() { "" } else { ` on ${listed(magic.affected)}` }
+}

@@ -77,3 +77,8 @@ fn go_wild(who, spell) {
   if !who.stand_in { scene.wild.push(spell); }
   say(table("disruption"));
 }
+
+// A held spell with its Potency, to read out.
+fn describe_held(spell) {
+  `${spell_name(spell)} at ${spell.potency}`
+}

@@ -192,3 +192,15 @@ fn adventure(who, args) {
   }
   say("A new adventure.");
 }
+
+// A Misfortune, to read out.
+fn describe_mishap(mishap) {
+  if mishap.lapsed { return `${mishap.what} (worn off)`; }
+  if mishap.potency == () { mishap.what } else { `${mishap.what} (Potency ${mishap.potency})` }
+}
+
+// Someone's Misfortunes and the slots that they fill, to read out.
+fn describe_misfortunes(who) {
+  let filled = `${who.misfortunes.len()} of ${counted(who.slots, "slot")}`;
+  if who.misfortunes.is_empty() { `${filled} filled` } else { `${listed(who.misfortunes.map(describe_mishap))}, in ${filled}` }
+}

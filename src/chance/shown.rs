@@ -28,6 +28,9 @@ pub struct Throw {
     /// How the conditions were read, such as `counts 4-6`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub readings: Vec<String>,
+    /// The item that was picked from a list, where it has a name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picked: Option<String>,
 }
 
 /// What one die or card showed.

@@ -106,6 +106,7 @@ impl Thrower {
                 shown,
                 total: added_up.then_some(total),
                 readings,
+                picked: None,
             });
         }
         Ok(total)

@@ -51,7 +51,7 @@ impl Program {
             called.extend(unit.calls.iter().filter(|&&callee| callee != name));
         }
         let is_idle = |(name, index): &(&str, u32)| !called.contains(index) && !entry_points.contains_key(*name);
-        let idle = self.overrides.names().zip(0..).filter(is_idle).take(MOST_PROBLEMS);
+        let idle = self.overrides.numbered_names().filter(is_idle).take(MOST_PROBLEMS);
         problems.extend(idle.map(|(name, index)| self.never_called(name).at(&self.first_function(index).name.span)));
         problems.extend(rules.shapes().filter_map(|(role, shape)| {
             let name = Rulebook::function_name(role, shape).filter(|name| self.overrides.named(name).is_none())?;
@@ -98,6 +98,9 @@ impl Program {
         entry_points: &EntryPoints<'_>,
         can_apply: &[bool],
     ) -> Result<()> {
+        if definition.summary_of.is_some() {
+            return Ok(());
+        }
         let (function, name) = (&definition.function, definition.function.name.as_str());
         let wrong = |message: String, help: String| Err(Problem::invalid(message).at(&function.name.span).helped(help));
         let count = function.parameters.len();

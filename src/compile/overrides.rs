@@ -22,7 +22,7 @@ impl Overrides {
     pub(super) fn new(rules: &Rulebook) -> Self {
         let mut overrides = Self { names: IndexMap::default(), name_of: Vec::new(), within: FxHashMap::default() };
         for (definition, index) in rules.functions.iter().zip(0..) {
-            let known = overrides.names.entry(definition.function.name.name.shared());
+            let known = overrides.names.entry(definition.key());
             let name = known.index() as u32;
             known.or_default().push(index);
             overrides.name_of.push(name);
@@ -35,8 +35,13 @@ impl Overrides {
         self.names.get_index_of(name).map(|index| index as u32)
     }
 
+    /// The names that a script can call, with their indexes.
+    pub fn numbered_names(&self) -> impl Iterator<Item = (&str, u32)> {
+        self.names.keys().map(|name| &**name).zip(0..).filter(|(name, _)| !name.contains(' '))
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.names.keys().map(|name| &**name)
+        self.numbered_names().map(|(name, _)| name)
     }
 
     pub fn name_of(&self, definition: u32) -> u32 {

@@ -14,6 +14,7 @@ mod request;
 mod testing;
 mod transaction;
 mod verbs;
+mod wording;
 
 use std::path::Path;
 use std::rc::Rc;

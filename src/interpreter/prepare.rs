@@ -103,9 +103,10 @@ impl Interpreter {
             }));
         }
         let before = self.state.world.clone();
-        let (outcome, name, random) =
+        let (mut outcome, name, random) =
             action.play(&mut self.machine, self.player.as_deref(), &mut self.state.world, thrower)?;
         self.check_changes_start_from_saved(&before, &outcome.changes)?;
+        self.word_changes(action.task().context().rules(), &mut outcome.changes)?;
         self.random = random;
         Ok((outcome, name))
     }

@@ -142,7 +142,7 @@ impl<'form> Binder<'form> {
         let (fields, checker) = (self.fields, self.exact);
         let whole = Literal::bare(token.span.clone());
         let literal = if matches!(token.kind, TokenKind::Named(..)) { &whole } else { token.literal()? };
-        let takes = |field: &Field| token.is_quoted() || *field.declared.item() != Type::Text;
+        let takes = |field: &Field| !field.is_built_in && (token.is_quoted() || *field.declared.item() != Type::Text);
         let flag = self
             .position(&token.word().name)
             .filter(|&index| *fields[index].declared.required() == Type::Flag && !token.is_quoted());
@@ -219,7 +219,9 @@ impl<'form> Binder<'form> {
             .or_else(|| self.near_word(word.as_str(), self.world))
             .or_else(started)
             .filter(|near| !word.name.matches(near));
-        let text = open().find(|field| *field.declared.item() == Type::Text).filter(|_| self.needed().is_none());
+        let text = open()
+            .find(|field| *field.declared.item() == Type::Text && !field.is_built_in)
+            .filter(|_| self.needed().is_none());
         let as_text = text.map(|text| format!("text goes in quotes, or after its name: `{}={}`", text.name, word.name));
         match (near, as_text, self.bound.bare_texts.last().filter(|_| self.follows_bare_text(token))) {
             (Some(near), Some(_), _) if self.world.is_some() => {

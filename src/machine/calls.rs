@@ -27,13 +27,18 @@ struct Entrance {
 }
 
 impl<'task> Executor<'task> {
-    pub(super) fn start<const COUNT: usize>(&mut self, function: FunctionId, arguments: [Value; COUNT]) -> Result<()> {
+    pub(super) fn start<const COUNT: usize>(
+        &mut self,
+        function: FunctionId,
+        this: Value,
+        arguments: [Value; COUNT],
+    ) -> Result<()> {
         self.machine.meter.restart();
         let run = &mut self.machine.run;
         run.end_command();
         run.make_room(COUNT);
         run.registers.iter_mut().zip(arguments).for_each(|(register, argument)| register.set(argument));
-        let (captured, this, this_register) = (None, Value::Unset, None);
+        let (captured, this_register) = (None, None);
         self.enter(Entrance {
             function,
             captured,

@@ -95,7 +95,7 @@ impl<'task> Executor<'task> {
         own.map_or_else(|| world.of_kind(&self.rules.game, kind, name), Ok)
     }
 
-    pub(super) fn typed(&self, declared: &Type, value: &rulebook::Value) -> Value {
+    pub fn typed(&self, declared: &Type, value: &rulebook::Value) -> Value {
         self.program
             .typed(declared, value, &|kind, name| self.character_of_kind(&self.rules.sheets[kind].name, name).ok())
     }

@@ -1,6 +1,6 @@
 //! What the machine is asked to run, and the machine at work on it.
 
-use super::{Machine, Pending};
+use super::{Machine, Pending, Stop};
 use crate::chance::Chance;
 use crate::compile::{Code, Context, Expression, FunctionId, Key, List, Program, Shared, Unit, Value};
 use crate::rulebook::{self, Rulebook, Shape};
@@ -87,9 +87,11 @@ impl<'task> Executor<'task> {
     /// The command that is running, for what an expression may not do.
     pub(super) fn call(&self) -> Result<&'task Call> {
         let Task::Command(call) = self.task else {
-            return Err(Problem::invalid(
-                "an expression can only look at what happened; it cannot roll, ask or change anything",
-            ));
+            let what = match self.task {
+                Task::Expression(_) => "an expression can only look at what happened",
+                _ => "a summary can only look at how things are",
+            };
+            return Err(Problem::invalid(format!("{what}; it cannot roll, ask or change anything")));
         };
         Ok(call)
     }
@@ -110,12 +112,26 @@ impl<'task> Executor<'task> {
             Shared::make_mut(&mut arguments).insert(&Key::new(&*field.identifier), value)?;
         }
         let function = self.newest(call.function, u32::MAX)?;
-        self.start(function, [Value::Sheet(call.context.actor), Value::Map(arguments)])
+        self.start(function, Value::Unset, [Value::Sheet(call.context.actor), Value::Map(arguments)])
     }
 
     /// Sets the task's expression up to run, with a value for each of its references.
     pub fn start_expression(&mut self, references: Vec<Value>) -> Result<()> {
-        self.start(FunctionId::EXPRESSION, [List::unchecked(references).into()])
+        self.start(FunctionId::EXPRESSION, Value::Unset, [List::unchecked(references).into()])
+    }
+
+    /// Runs a `summary()`, by the index of its name, to its end.
+    pub fn summarise(&mut self, name: u32, this: Value) -> Result<String> {
+        let function = self.newest(name, u32::MAX)?;
+        self.start(function, this, [])?;
+        let said = match self.resume()? {
+            Stop::Returned(Value::Nothing) => {
+                Err(Problem::unexpected("`summary()` to give text", "nothing").helped("end it with the words to show"))
+            }
+            Stop::Returned(said) => self.spoken(&said),
+            _ => Ok(String::new()),
+        };
+        said.map_err(|problem| problem.at(&self.rules.functions[function.unit as usize].function.name.span))
     }
 
     /// Points a problem at the function of the task's command, or at the task's expression.

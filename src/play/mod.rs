@@ -2,11 +2,13 @@
 
 mod edit;
 mod outcome;
+mod wording;
 
 use std::sync::Arc;
 
 pub use edit::Edit;
 pub use outcome::Outcome;
+pub use wording::Wording;
 
 use crate::compile::{Context, Key, List, Map, Value as ScriptValue, untyped};
 use crate::machine::{Call, Executor, Task};

@@ -51,7 +51,7 @@ impl Writer {
                 self.paragraph(Style::new(), "  ", &format!("{name}: {value}"));
             }
         }
-        for change in outcome.changes.iter().filter(|change| !change.concealed) {
+        for change in outcome.changes.iter().filter(|change| change.is_shown()) {
             self.paragraph(Style::new(), "", &change.to_text());
         }
         for assumption in &outcome.assumed {
@@ -85,8 +85,10 @@ impl Writer {
     }
 
     fn rows(&mut self, rows: &[&Throw]) {
-        let picked =
-            |throw: &&Throw| format!("{} {}{}", throw.label, throw.shown, &throw.notation[1..]).trim_start().to_owned();
+        let picked = |throw: &&Throw| {
+            let row = format!("{} {}{}", throw.label, throw.shown, &throw.notation[1..]).trim_start().to_owned();
+            throw.picked.as_ref().map_or(row.clone(), |item| format!("{item} ({row})"))
+        };
         if !rows.is_empty() {
             self.paragraph(FAINT, "", &rows.iter().map(picked).collect::<Vec<_>>().join(", "));
         }

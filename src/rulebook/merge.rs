@@ -40,6 +40,7 @@ pub(super) struct MergedShape {
     pub fields: Declared<written::Field>,
     /// Fields that entries written earlier may still give.
     pub removed: FxHashSet<Name>,
+    pub summaries: Vec<(usize, Name, Arc<Function>)>,
     pub origins: Vec<Origin>,
 }
 
@@ -116,6 +117,18 @@ struct Stacking<'build> {
     position: usize,
     /// Whether another problem would be shown, and so is worth a suggestion.
     suggests: bool,
+}
+
+fn check_summary(role: Role, function: &Function) -> Result<()> {
+    let problem = if !matches!(role, Role::Sheet | Role::Record) || function.name.as_str() != "summary" {
+        Problem::invalid(format!("this function cannot be inside a {}", role.keyword()))
+            .helped("move it outside the braces; only a sheet or a record holds one, `fn summary()`")
+    } else if !function.parameters.is_empty() {
+        Problem::invalid("a summary takes no parameters").helped("write `fn summary()`, and read fields as `this.NAME`")
+    } else {
+        return Ok(());
+    };
+    Err(problem.at(&function.name.span))
 }
 
 fn twice(name: &Word, earlier: &Span) -> Problem {
@@ -212,6 +225,8 @@ impl Stacking<'_> {
         if shape.passive && shape.role != Role::Kind {
             return Err(Problem::invalid("only a kind can be passive").at(&shape.name.span));
         }
+        shape.functions.iter().try_for_each(|function| check_summary(shape.role, function))?;
+        check_distinct(shape.functions.iter().map(|function| &function.name))?;
         let (origin, what) = (self.origin(&shape.span), shape.role.keyword());
         let shapes = &mut self.merged.shapes[shape.role as usize];
         // Every layer's `scene` adds to the one scene.
@@ -224,18 +239,24 @@ impl Stacking<'_> {
                 passive: false,
                 fields: Declared::default(),
                 removed: FxHashSet::default(),
+                summaries: Vec::new(),
                 origins: Vec::new(),
             };
             let earlier = shapes.insert(shape.name.name.clone(), fresh);
+            earlier.iter().for_each(|earlier| self.merged.retire(&earlier.summaries));
             self.declare(what, &shape.name, earlier.and_then(|earlier| earlier.origins.into_iter().next()))?;
         }
         let merged = self.merged.shapes[shape.role as usize].existing(&shape.name, what, self.suggests)?;
         merged.origins.push(origin);
         merged.passive |= shape.passive;
+        let summary = |function: &Arc<Function>| (self.position, self.layer.name.clone(), function.clone());
+        merged.summaries.extend(shape.functions.iter().map(summary));
         shape.help.iter().for_each(|help| merged.help.clone_from(help));
         for field in &shape.fields {
             let help = field.help.clone().or_else(|| merged.fields.get(&field.name.name)?.help.clone());
-            merged.fields.insert(field.name.name.clone(), written::Field { help, ..field.clone() });
+            // A layer that only changes a type or a default must not give a secret away.
+            let is_secret = field.is_secret || merged.fields.get(&field.name.name).is_some_and(|old| old.is_secret);
+            merged.fields.insert(field.name.name.clone(), written::Field { help, is_secret, ..field.clone() });
         }
         for name in &shape.removed {
             merged.fields.take(name, format_args!("field of {}", shape.name.name), self.suggests)?;
@@ -283,6 +304,7 @@ impl Stacking<'_> {
             merged
                 .once_called
                 .extend([shape.name.name.identifier(), format!("create_{}", shape.name.name.identifier())]);
+            merged.retire(&shape.summaries);
             let entries = if role == Role::Kind { merged.entries.remove(&name.name) } else { None };
             entries.iter().flat_map(|entries| entries.values()).for_each(|entry| merged.retire(&entry.functions));
         } else {

@@ -94,6 +94,30 @@ pub struct Definition {
     pub layer: Name,
     /// The entry that it applies to, if it is inside one.
     pub entry: Option<EntryId>,
+    /// The sheet or record whose `summary()` it is.
+    pub summary_of: Option<(Role, Name)>,
+}
+
+impl Rulebook {
+    /// The entry, sheet or record that a function is written inside.
+    pub fn owner_of<'rules>(&'rules self, definition: &'rules Definition) -> Option<&'rules Name> {
+        let entry = definition.entry.map(|entry| &self.entry(entry).name);
+        entry.or(definition.summary_of.as_ref().map(|(_, name)| name))
+    }
+}
+
+impl Definition {
+    /// Each definition overrides the earlier ones that share this.
+    pub fn key(&self) -> Arc<str> {
+        self.summary_of
+            .as_ref()
+            .map_or_else(|| self.function.name.name.shared(), |(role, name)| summary_key(*role, name).into())
+    }
+}
+
+/// It has spaces, so no script can call it.
+pub fn summary_key(role: Role, name: &Name) -> String {
+    format!("summary of {} {}", role.keyword(), name.key())
 }
 
 #[derive(Clone, Debug)]

@@ -99,8 +99,12 @@ impl Merged {
         if role == Role::Command {
             problems.extend(check_name(&shape.name, true).err());
         }
-        let fields =
+        let mut fields: NameMap<Field> =
             shape.fields.iter().map(|(name, field)| (name.clone(), self.field(Some(role), field, problems))).collect();
+        let creation = self.shapes_of(Role::Creation).get(&shape.name.name);
+        if role == Role::Sheet && !creation.is_some_and(|creation| creation.fields.contains_key("notes")) {
+            fields.entry(Name::new("notes")).or_insert_with(Field::notes);
+        }
         Shape {
             name: shape.name.name.clone(),
             help: shape.help.clone(),
@@ -112,6 +116,10 @@ impl Merged {
 
     fn field(&self, role: Option<Role>, field: &written::Field, problems: &mut Vec<Problem>) -> Field {
         problems.extend(check_name(&field.name, matches!(role, Some(Role::Command | Role::Creation))).err());
+        if field.is_secret && !matches!(role, Some(Role::Sheet | Role::Scene)) {
+            let problem = Problem::invalid("only a field of a sheet or of the scene can be secret");
+            problems.push(problem.at(&field.name.span).helped("put `secret` on the field that holds this"));
+        }
         let resolved = self.resolve_type(&field.written_type, Problem::has_room(problems)).and_then(|declared| {
             if *declared.item() == Type::Deck
                 && (declared != Type::Deck || !matches!(role, Some(Role::Sheet | Role::Scene)))
@@ -132,6 +140,8 @@ impl Merged {
             declared,
             help: field.help.clone().unwrap_or_default(),
             written: field.written_type.span.clone(),
+            is_secret: field.is_secret,
+            is_built_in: false,
         }
     }
 
@@ -210,8 +220,20 @@ impl Merged {
         }
         // The sort is stable, so within a layer an entry's function comes over the plain one.
         functions.sort_by_key(|((position, ..), _)| *position);
-        rules.functions =
-            functions.into_iter().map(|((_, layer, function), entry)| Definition { function, layer, entry }).collect();
+        rules.functions = functions
+            .into_iter()
+            .map(|((_, layer, function), entry)| Definition { function, layer, entry, summary_of: None })
+            .collect();
+        for (role, shapes) in [(Role::Sheet, &rules.sheets), (Role::Record, &rules.records)] {
+            for (merged, shape) in self.shapes[role as usize].values_mut().zip(shapes.values()) {
+                rules.functions.extend(merged.summaries.drain(..).map(|(_, layer, function)| Definition {
+                    function,
+                    layer,
+                    entry: None,
+                    summary_of: Some((role, shape.name.clone())),
+                }));
+            }
+        }
     }
 }
 

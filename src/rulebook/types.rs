@@ -22,6 +22,10 @@ pub struct Field {
     pub help: String,
     /// The type as written.
     pub written: Span,
+    /// Whether only the GM may see it.
+    pub is_secret: bool,
+    /// Whether it is the `notes` that every sheet has unless it declares its own.
+    pub is_built_in: bool,
 }
 
 /// Kinds, records and sheets are named by their index in the rulebook.
@@ -133,6 +137,19 @@ fn listed_briefly<'names>(mut names: impl ExactSizeIterator<Item = &'names Name>
 }
 
 impl Field {
+    pub(super) fn notes() -> Self {
+        Self {
+            name: Name::new("notes"),
+            identifier: "notes".into(),
+            declared: Type::List(Box::new(Type::Text)),
+            default: Some(Value::List(Vec::new())),
+            help: "Anything to remember, as in `edit NAME notes+=\"owes 5 gold\"`".to_owned(),
+            written: Span::typed("list of text"),
+            is_secret: false,
+            is_built_in: true,
+        }
+    }
+
     /// What a sheet or the scene holds before anything is written.
     pub fn blank(&self) -> Value {
         self.default.clone().unwrap_or_else(|| match &self.declared {

@@ -27,6 +27,43 @@ pub struct Change {
     /// Whether the rules keep this from the players, so that text output leaves it out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub concealed: bool,
+    /// Whether the field is for the GM alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub secret: bool,
+    /// For records, what the rules say came and went. It is empty if they tell no difference.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub words: Option<String>,
+}
+
+impl Change {
+    /// Whether text output tells of it.
+    pub fn is_shown(&self) -> bool {
+        !self.concealed && self.words.as_deref() != Some("")
+    }
+
+    pub(crate) fn has_records(&self) -> bool {
+        [&self.from, &self.to].iter().any(|value| matches!(value.items().first(), Some(Value::Record(_))))
+    }
+
+    /// Such as `loses rope, gains torch`, from the words for each item before and after.
+    pub(crate) fn words_for(from: &[String], to: &[String], is_list: bool) -> String {
+        let listed = |items: &[&str]| if items.is_empty() { "none".to_owned() } else { items.join(", ") };
+        fn beyond<'words>(own: &'words [String], other: &[String]) -> Vec<&'words str> {
+            let mut counts = BTreeMap::<&str, usize>::new();
+            other.iter().for_each(|item| *counts.entry(item).or_default() += 1);
+            let is_spare =
+                |item: &&str| counts.get_mut(*item).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
+            own.iter().map(String::as_str).filter(is_spare).collect()
+        }
+        match (&beyond(from, to)[..], &beyond(to, from)[..]) {
+            _ if from == to => String::new(),
+            (lost, gained) if !is_list => format!("{} → {}", listed(lost), listed(gained)),
+            ([], []) => format!("→ {}", to.join(", ")),
+            (lost, []) => format!("loses {}", listed(lost)),
+            ([], gained) => format!("gains {}", listed(gained)),
+            (lost, gained) => format!("loses {}, gains {}", listed(lost), listed(gained)),
+        }
+    }
 }
 
 impl World {
@@ -52,6 +89,19 @@ impl World {
             Problem::invalid(format!("{} has no sheet in these rules, and so no `{name}`", sheet.name))
         })?;
         shape.find(name).map_or_else(|| shape.field(name, &format!("field of {}", shape.name)), Ok)
+    }
+
+    /// The world as the players know it, where each secret field of the game has its default.
+    pub fn without_secrets(&self, rules: &Rulebook) -> Self {
+        let mut world = self.clone();
+        for (index, sheet) in self.sheets().iter().enumerate().filter(|(_, sheet)| sheet.game == rules.game) {
+            for field in
+                sheet.shape(rules).into_iter().flat_map(|shape| shape.fields.values()).filter(|field| field.is_secret)
+            {
+                world.sheet_mut(index).fields.remove(&field.name);
+            }
+        }
+        world
     }
 
     /// Makes the game's sheets forget their last checkpoint, and gives what each remembered.
@@ -106,7 +156,8 @@ impl Draft {
             if checkpoint {
                 sheet.checkpoint.get_or_insert_default().insert(field.name.clone(), from.clone());
             }
-            changes.push(Change { who: sheet.name.to_string(), field: field.name.to_string(), from, to, concealed });
+            let (who, secret) = (sheet.name.to_string(), field.is_secret);
+            changes.push(Change { who, field: field.name.to_string(), from, to, concealed, secret, words: None });
         }
         (world, changes)
     }

@@ -18,5 +18,6 @@ mod prompt;
 mod properties;
 mod scripts;
 mod support;
+mod table_view;
 mod tables;
 mod undecided;

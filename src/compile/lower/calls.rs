@@ -124,6 +124,10 @@ impl<'tree> Lowering<'tree> {
                 self.check_unchanged(&watched);
                 self.named_builtin(&call.name, &arguments, false, result, purpose, position);
             }
+            Meaning::Script(target) if call.name == "previous" && self.summarised().is_some() => {
+                let (this, arguments) = (Some(self.this(position)), self.function.allocate(1));
+                self.function.emit(Op::Call(Call { target, to: result, arguments, count: 0, this, purpose }), position);
+            }
             Meaning::Script(target) => {
                 self.script_call(target, &call.args, first_is_variable, result, purpose, position)
             }

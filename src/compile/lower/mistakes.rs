@@ -178,6 +178,12 @@ impl<'tree> Lowering<'tree> {
 
     /// Checks `settings.x`, `scene.x`, `who.x`, and `args.x` in a command's own function.
     pub(super) fn check_field(&mut self, start: &Expr, links: &[Link<'_>], is_assignment: bool) {
+        if let (Expr::ThisPtr(_), Some(shape), Some(link)) = (start, self.summarised(), links.first())
+            && let Some(name) = link.field().filter(|name| !["name", "stand_in"].contains(name))
+            && let Err(problem) = shape.field(name, &format!("field of {}", shape.name))
+        {
+            self.mistake(link.expression.position(), |_| problem);
+        }
         let (Setting::Game(program, own), Some(owner), Some(link)) =
             (self.setting, variable_name(start), links.first())
         else {

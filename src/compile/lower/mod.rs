@@ -19,7 +19,8 @@ pub(super) use scopes::is_free_name;
 use super::code::{Call, Code, Op, Purpose, Register, Target};
 use super::parse::{OWN_NAME, Text};
 use super::{Program, Reference, Unit};
-use crate::syntax::rules::Straightened;
+use crate::rulebook::Shape;
+use crate::syntax::rules::{Role, Straightened};
 use crate::syntax::{Limit, MOST_PROBLEMS, Problem, Span};
 use builder::Builder;
 use scopes::Variable;
@@ -99,6 +100,8 @@ fn lower(setting: Setting<'_>, unit: u32, text: Text, parameters: &str) -> (Unit
         Ok(tree) => tree,
         Err(mistake) => return (Unit { mistakes: vec![mistake], ..Unit::default() }, Vec::new(), false),
     };
+    let is_summary =
+        matches!(setting, Setting::Game(program, own) if program.rules.functions[own as usize].summary_of.is_some());
     let pass = |plan: &Plan| {
         let mut lowering = Lowering {
             setting,
@@ -111,7 +114,11 @@ fn lower(setting: Setting<'_>, unit: u32, text: Text, parameters: &str) -> (Unit
             variables: Vec::new(),
             captures: Vec::new(),
             walked: Vec::new(),
-            mentions_this: text.0.text().split(|letter: char| !letter.is_alphanumeric()).any(|word| word == "this"),
+            mentions_this: text
+                .0
+                .text()
+                .split(|letter: char| !letter.is_alphanumeric())
+                .any(|word| word == "this" || word == "previous" && is_summary),
             calls_previous: false,
             references: Vec::new(),
             reads_state: false,
@@ -145,6 +152,13 @@ impl<'tree> Lowering<'tree> {
     /// The program whose functions can be called from here.
     fn game(&self) -> Option<&'tree Program> {
         if let Setting::Game(program, _) = self.setting { Some(program) } else { None }
+    }
+
+    /// The sheet or record whose `summary()` this is, outside any closure.
+    fn summarised(&self) -> Option<&'tree Shape> {
+        let (Setting::Game(program, own), true) = (self.setting, self.outer.is_empty()) else { return None };
+        let (role, name) = program.rules.functions[own as usize].summary_of.as_ref()?;
+        (if *role == Role::Sheet { &program.rules.sheets } else { &program.rules.records }).get(name)
     }
 
     fn is_expression(&self) -> bool {

@@ -95,7 +95,7 @@ fn describe_homebrew(page: &mut Page, rules: &Rulebook) {
             page.blocks.push(Block::List(changes.iter().map(|change| change.text.clone()).collect()));
             for definition in rules.functions.iter().filter(|definition| definition.layer == *layer) {
                 page.text(&definition.function.help);
-                page.text(definition.entry.map_or(String::new(), |entry| format!("For {}:", rules.entry(entry).name)));
+                page.text(rules.owner_of(definition).map_or(String::new(), |owner| format!("For {owner}:")));
                 page.code(definition.function.span.text());
             }
         },

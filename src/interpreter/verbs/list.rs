@@ -164,6 +164,7 @@ fn functions(page: &mut Page, rules: &Rulebook) {
     let originals = rules
         .functions
         .iter()
+        .filter(|definition| definition.summary_of.is_none())
         .map(|definition| &definition.function)
         .filter(|function| seen.insert(function.name.as_str()));
     page.grid(&[], originals.map(|function| [function.signature(), function.help.clone()]));

@@ -14,6 +14,8 @@ use crate::syntax::command::{RESERVED_WORDS, Token, TokenKind};
 use crate::syntax::rules::Role;
 use crate::syntax::{Name, Problem, Result};
 
+const READER: Parameter = Parameter::word("players | gm", &super::sheet_pages::READERS);
+
 pub(super) const VERBS: [Verb; 8] = [
     Verb::new("use", "GAME", Reach::Words, use_game, "Choose a game, so that its name can be left out. `use none` chooses none.")
     .taking(&[Parameter::required("GAME", Operand::Game).or(&["none"])]),
@@ -21,8 +23,8 @@ pub(super) const VERBS: [Verb; 8] = [
     .taking(&[Parameter::GAME, Parameter::required("[SHEET] NAME [FIELD=VALUE]…", Operand::NewSheet)]).with_odds(prepare_new),
     Verb::new("as", "NAME", Reach::Words, act_as, "Choose who acts. `as nobody` goes back to the stand-in, and a name before a command, or `as NAME` after it, is for that command only. The start of a name will do.")
     .taking(&[Parameter::required("NAME", Operand::Character).or(&["nobody"])]),
-    SHEET.taking(&[Parameter::optional("NAME | scene", Operand::Character).or(&["scene"])]),
-    PARTY.taking(&[Parameter::GAME]),
+    SHEET.taking(&[Parameter::optional("NAME | scene", Operand::Character).or(&["scene"]), READER, Parameter::OUTPUT]),
+    PARTY.taking(&[Parameter::GAME, READER, Parameter::OUTPUT]),
     RENAME,
     Verb::new("edit", "[NAME | scene] FIELD=VALUE…", Reach::Play, edit,
         "Change a sheet by hand. `+1hp` and `hp-=2` add and subtract, `gear+=rope` and `gear-=rope` change a list, and `none` empties a field.")
@@ -124,11 +126,10 @@ fn new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
         .filter(|change| change.concealed)
         .map(|change| change.field)
         .collect();
-    let is_news = |(field, value): &&(&Field, Value)| {
-        *value != field.blank() && !concealed.iter().any(|name| field.name.matches(name))
-    };
-    let news: Vec<String> =
-        fields.iter().filter(is_news).map(|(field, value)| format!("{} {value}", field.name)).collect();
+    let is_told =
+        |(field, _): &&(&Field, Value)| !field.is_secret && !concealed.iter().any(|name| field.name.matches(name));
+    let news =
+        interpreter.with_wording(&rules, false, |wording| wording.news(fields.iter().filter(is_told).cloned()))?;
     outcome.say(format!(
         "{name}, {}{}{}",
         kind_of(&interpreter.state.world[sheet]),

@@ -73,7 +73,7 @@ fn describe_matching(page: &mut Page, rules: &Rulebook, wanted: &mut dyn FnMut(&
     for definition in
         rules.functions.iter().rev().filter(|definition| wanted("function", &definition.function.name.name))
     {
-        let inside = definition.entry.map_or(String::new(), |entry| format!(", inside {}", rules.entry(entry).name));
+        let inside = rules.owner_of(definition).map_or(String::new(), |owner| format!(", inside {owner}"));
         page.heading(format!("fn {}{inside}", definition.function.signature()));
         page.text(&definition.function.help);
         sources(page, &[Origin { layer: definition.layer.clone(), span: definition.function.span.clone() }], true);

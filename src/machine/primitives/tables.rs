@@ -105,6 +105,18 @@ impl Executor<'_> {
         let mut pick = || {
             let index = self.chance.choose(&ends, "")?;
             ends[index..].iter_mut().for_each(|end| *end -= 1);
+            let has_name = matches!(
+                items[index],
+                Value::Text(_) | Value::Choice(..) | Value::Number(_) | Value::Entry(_) | Value::Sheet(_)
+            );
+            if has_name && self.is_shown() {
+                let name = self.spoken(items[index])?;
+                self.chance
+                    .log()
+                    .and_then(|log| log.last_mut())
+                    .into_iter()
+                    .for_each(|throw| throw.picked = Some(name.clone()));
+            }
             Ok(items[index].clone())
         };
         (0..count).map(|_| pick()).collect()

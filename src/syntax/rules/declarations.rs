@@ -68,11 +68,13 @@ impl Reader<'_> {
             help,
             fields: Vec::new(),
             removed: Vec::new(),
+            functions: Vec::new(),
             span,
         };
         for pair in parts {
             match pair.as_rule() {
                 Rule::field => shape.fields.push(self.field(pair)?),
+                Rule::function => shape.functions.push(Arc::new(code::function(self.0, pair))),
                 Rule::removal => shape.removed.push(Word::new(span_of(self.0, &presume(&mut pair.into_inner().rev())))),
                 _ => {}
             }
@@ -82,11 +84,12 @@ impl Reader<'_> {
 
     fn field(&self, pair: Pair<'_, Rule>) -> Result<Field> {
         let mut parts = pair.into_inner();
+        let is_secret = accept(&mut parts, Rule::secret).is_some();
         let name = self.word(&mut parts);
         parts.next();
         let written_type = self.written_type(presume(&mut parts))?;
         let default = accept(&mut parts, Rule::value).map(|value| self.literal(value));
-        Ok(Field { name, written_type, default, help: text(&mut parts) })
+        Ok(Field { is_secret, name, written_type, default, help: text(&mut parts) })
     }
 
     fn written_type(&self, pair: Pair<'_, Rule>) -> Result<WrittenType> {

@@ -41,6 +41,7 @@ pub struct Shape {
     pub help: Option<String>,
     pub fields: Vec<Field>,
     pub removed: Vec<Word>,
+    pub functions: Vec<std::sync::Arc<Function>>,
     pub span: Span,
 }
 
@@ -72,6 +73,7 @@ impl Role {
 
 #[derive(Clone, Debug)]
 pub struct Field {
+    pub is_secret: bool,
     pub name: Word,
     pub written_type: WrittenType,
     pub default: Option<Literal>,

@@ -69,7 +69,7 @@ impl Selection {
             texts.push(title(entry, result));
             texts.extend(outcome.said.iter().map(|said| said.text.clone()));
             texts.extend(outcome.dice.iter().map(|throw| format!("{} {}", throw.label, throw.notation)));
-            let shown = outcome.changes.iter().filter(|change| !change.concealed);
+            let shown = outcome.changes.iter().filter(|change| change.is_shown());
             texts.extend(shown.map(|change| format!("{} {} {}", change.who, change.field, change.to)));
         }
         let text = texts.join("\n").to_lowercase();
@@ -108,7 +108,7 @@ fn keep_public(entry: &mut Entry<'_>) {
     let mut conceals = false;
     entry.results.retain_mut(|result| {
         let outcome = result.outcome.to_mut();
-        if outcome.changes.extract_if(.., |change| change.concealed).count() > 0 {
+        if outcome.changes.extract_if(.., |change| change.concealed || change.secret).count() > 0 {
             conceals = true;
             result.deed.about.clear();
         }

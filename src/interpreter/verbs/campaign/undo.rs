@@ -6,7 +6,7 @@ use crate::campaign::{Direction, Step};
 use crate::interpreter::{Interpreter, Report};
 use crate::line::Request;
 use crate::play::Outcome;
-use crate::rulebook::Value;
+use crate::rulebook::{Field, Value};
 use crate::state::{Change, Seat, Setup, Sheet, Swap};
 use crate::syntax::{Name, Problem, Result, counted};
 
@@ -35,7 +35,7 @@ fn travel(interpreter: &mut Interpreter, request: &Request<'_>, direction: Direc
             .at(&request.verb.span)
             .helped("put it on a line of its own"));
     }
-    let (mut outcome, mut lines) = (Outcome::default(), Vec::new());
+    let (mut outcome, mut lines, mut games) = (Outcome::default(), Vec::new(), BTreeSet::new());
     while lines.len() < wanted {
         let step =
             interpreter.campaign.travel(direction, &mut interpreter.state)?.ok_or_else(|| match lines.len() {
@@ -47,9 +47,13 @@ fn travel(interpreter: &mut Interpreter, request: &Request<'_>, direction: Direc
         interpreter.refresh();
         outcome.say(format!("{done} `{}`.", step.line));
         describe_step(interpreter, &step, &mut outcome);
+        games.extend(step.changed.sheets.iter().filter_map(|swap| Some(swap.either()?.game.clone())));
         lines.push(Value::text(&step.line));
     }
     outcome.changes.retain(|change| change.from != change.to);
+    for rules in games.iter().filter_map(|game| interpreter.rules(game).ok()).collect::<Vec<_>>() {
+        interpreter.word_changes(&rules, &mut outcome.changes)?;
+    }
     outcome.facts.insert("line".into(), lines[wanted - 1].clone());
     outcome.facts.extend((wanted > 1).then(|| ("lines".into(), Value::List(lines))));
     Ok(Report::Played(outcome))
@@ -100,7 +104,8 @@ fn changes(interpreter: &Interpreter, step: &Step, swap: &Swap<Option<Sheet>>) -
     let rules = interpreter.rules(&sheet.game).ok();
     let names: BTreeSet<&Name> = swap.from.iter().chain(&swap.to).flat_map(|sheet| sheet.fields.keys()).collect();
     let change = |name: &Name| {
-        let default = || Some(sheet.shape(rules.as_ref()?)?.fields.get(name)?.blank());
+        let field = rules.as_ref().and_then(|rules| sheet.shape(rules)?.fields.get(name));
+        let default = || field.map(Field::blank);
         let value = |side: &Option<Sheet>| {
             side.as_ref().and_then(|side| side.fields.get(name).cloned()).or_else(default).unwrap_or_default()
         };
@@ -110,6 +115,8 @@ fn changes(interpreter: &Interpreter, step: &Step, swap: &Swap<Option<Sheet>>) -
             from: value(&swap.from),
             to: value(&swap.to),
             concealed: step.concealed.iter().any(|(who, field)| sheet.name.matches(who) && name.matches(field)),
+            secret: field.is_some_and(|field| field.is_secret),
+            words: None,
         }
     };
     names.into_iter().map(change).filter(|change| change.from != change.to).collect()
