@@ -60,9 +60,10 @@ impl Bound {
 impl<'form> Binder<'form> {
     /// Named arguments go first, so that a bare word never takes a field that the line names.
     pub fn bind(mut self, tokens: &[Token]) -> Bound {
-        let (named, plain): (Vec<_>, Vec<_>) = tokens.iter().partition(|token| self.is_named(token));
-        for token in named.into_iter().chain(plain) {
-            let bound = if self.is_named(token) { self.bind_named(token) } else { self.bind_plain(token) };
+        let mut tokens: Vec<_> = tokens.iter().map(|token| (self.is_named(token), token)).collect();
+        tokens.sort_by_key(|(is_named, _)| !is_named);
+        for (is_named, token) in tokens {
+            let bound = if is_named { self.bind_named(token) } else { self.bind_plain(token) };
             self.bound.strays.extend(bound.err().map(|problem| (token.span.clone(), problem)));
             if self.bound.strays.len() == MOST_STRAYS {
                 break;
@@ -102,8 +103,8 @@ impl<'form> Binder<'form> {
     /// `+2d6` looks like an amount, but may be dice.
     fn is_named(&self, token: &Token) -> bool {
         let TokenKind::Named(name, ..) = &token.kind else { return false };
-        token.text().contains('=')
-            || self.position(&name.name).is_some()
+        self.position(&name.name).is_some()
+            || token.text().contains('=')
             || self.fields.iter().all(|field| *field.declared.item() != Type::Dice)
     }
 

@@ -154,20 +154,17 @@ impl Scope<'_> {
 
     /// `roll loot` is `table loot`.
     fn read_table_for_dice(&self, request: &mut Request<'_>) {
-        let is_word = |token: &&Token| token.inside_quotes().text().starts_with(char::is_alphabetic);
-        let Some(first) = request.tokens.first().filter(is_word) else { return };
-        if looks_like_dice(first.inside_quotes().text())
-            && covered(request.tokens).is_some_and(|all| dice::parse(&all).is_ok())
-        {
+        let Some(first) = request.tokens.first().map(Token::inside_quotes) else { return };
+        let (word, is_like_dice) = (first.text(), looks_like_dice(first.text()));
+        let has_digit = word.bytes().any(|byte| byte.is_ascii_digit());
+        let is_dice = || has_digit || covered(request.tokens).is_some_and(|all| dice::parse(&all).is_ok());
+        if is_like_dice && is_dice() || !word.starts_with(char::is_alphabetic) {
             return;
         }
         match (self.table(request.game.as_ref(), request.tokens), self.verb("table")) {
             (Ok(_), Some(table)) => request.meaning = Meaning::BuiltIn(table),
-            (Err(problem), _)
-                if first.text().len() > 2
-                    && !first.text().contains(|any: char| any.is_ascii_digit())
-                    && !looks_like_dice(first.text()) =>
-            {
+            // What might be a slip in dice is better explained by their own reader.
+            (Err(problem), _) if word.len() > 2 && !has_digit && !is_like_dice => {
                 request.mistake.get_or_insert(problem);
             }
             _ => {}

@@ -161,6 +161,25 @@ pub fn covered(tokens: &[Token]) -> Option<Span> {
 /// The commands of a line, without the empty ones.
 pub fn parse_line(line: &Span) -> Result<Vec<Statement>> {
     Limit::LineLength.allow(line.text().len()).map_err(|problem| problem.at(&line.part(0..0)))?;
+    plain_words(line).map_or_else(|| parse_by_grammar(line), |statement| Ok(vec![statement]))
+}
+
+/// A line of nothing but the grammar's `word`s, as most in a pipe of rolls are, needs no parser.
+fn plain_words(line: &Span) -> Option<Statement> {
+    let (mut tokens, mut start) = (Vec::new(), 0);
+    for word in line.text().as_bytes().split(|&byte| byte == b' ') {
+        let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'!');
+        if !word.first()?.is_ascii_alphanumeric() || !word.iter().all(goes_on) {
+            return None;
+        }
+        let span = line.part(start..start + word.len());
+        tokens.push(Token { kind: TokenKind::Plain(Values::of(Literal::bare(span.clone()))), span });
+        start += word.len() + 1;
+    }
+    Some(Statement { tokens, comment: None })
+}
+
+fn parse_by_grammar(line: &Span) -> Result<Vec<Statement>> {
     let pair = presume(&mut parsing::parse::<Grammar, _>(Rule::line, line)?);
     let mut statements = Vec::new();
     for command in pair.into_inner() {
@@ -253,4 +272,25 @@ pub fn split_expressions(text: &Span) -> Result<Vec<Span>> {
         }
     }
     Ok(expressions)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_words_are_read_as_the_grammar_reads_them() {
+        let (alphabet, mut compared) = (b"d1+-! =;", 0);
+        for number in 0..alphabet.len().pow(5) {
+            let text: String = (0..5).map(|place| char::from(alphabet[number >> (3 * place) & 7])).collect();
+            let line = Span::typed(&text);
+            let Some(quick) = plain_words(&line) else { continue };
+            let shown = |statement: &Statement| {
+                format!("{statement:?} {:?}", statement.tokens.iter().map(Token::text).collect::<Vec<_>>())
+            };
+            assert_eq!(parse_by_grammar(&line).unwrap().iter().map(shown).collect::<Vec<_>>(), [shown(&quick)]);
+            compared += 1;
+        }
+        assert!(compared > 1_000);
+    }
 }

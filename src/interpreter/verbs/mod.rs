@@ -85,7 +85,8 @@ pub(super) fn named(name: &Name) -> Option<&'static Signature> {
 }
 
 pub(super) fn of(signature: &Signature) -> &'static Verb {
-    all().find(|verb| verb.signature.name == signature.name).expect("every signature is a verb's")
+    static VERBS: LazyLock<Vec<&Verb>> = LazyLock::new(|| all().collect());
+    VERBS[signatures().element_offset(signature).expect("every signature is a verb's")]
 }
 
 #[cfg(test)]
