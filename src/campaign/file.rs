@@ -146,6 +146,21 @@ pub fn open(path: &Path, waits_for_disk: bool) -> Result<Connection, Fault> {
     Ok(connection)
 }
 
+/// SQLite waits for the disk as it starts a log, before the first result could be printed. An empty
+/// log has no old pages that a power cut could mix with new, so that wait can be left until `close`,
+/// as long as nothing is folded into the file meanwhile. Says whether it was.
+pub fn put_off_syncing(connection: &Connection, path: &Path) -> Result<bool, Fault> {
+    let is_empty = log_bytes(path) == 0;
+    if is_empty {
+        connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA wal_autocheckpoint = 0")?;
+    }
+    Ok(is_empty)
+}
+
+pub fn resume_syncing(connection: &Connection) -> Result<(), Fault> {
+    Ok(connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 1000")?)
+}
+
 /// A log that was made while the campaign was read-only would keep it from ever being saved again.
 fn follow_permissions(path: &Path) {
     let Some(own) = path.metadata().ok().map(|file| file.permissions()).filter(|own| !own.readonly()) else { return };
@@ -218,6 +233,7 @@ fn log_bytes(path: &Path) -> u64 {
 
 /// Folds the log into the file and waits for the disk, even while another terminal has it open.
 pub fn close(connection: Connection, path: &Path) -> Result<(), Fault> {
+    resume_syncing(&connection)?;
     connection.busy_timeout(PATIENCE_AT_CLOSE)?;
     let start = Instant::now();
     // SQLite does not wait for another terminal that is doing the same.

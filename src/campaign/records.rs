@@ -124,7 +124,10 @@ impl Written {
 
 impl From<Entry<'_>> for Written {
     fn from(Entry { time, line, note, is_secret, is_undoable, results }: Entry<'_>) -> Self {
-        let results = serde_json::to_string(&results).expect("every key is text");
+        // Room for a roll, so that the text need not grow.
+        let mut json = Vec::with_capacity(256);
+        serde_json::to_writer(&mut json, &results).expect("every key is text");
+        let results = String::from_utf8(json).expect("JSON is UTF-8");
         Self { time, line, note, is_secret, is_undoable, results }
     }
 }

@@ -27,12 +27,22 @@ pub struct Sqlite {
     /// Whether the file was found damaged or too new, after which nothing is written to it.
     refused: Option<Fault>,
     waits_for_disk: bool,
+    /// `None` until the first commit.
+    is_syncing_put_off: Option<bool>,
 }
 
 impl Sqlite {
     pub fn new(address: Address, waits_for_disk: bool) -> Self {
         let path = address.path();
-        Self { address, path, connection: None, is_only_for_reading: false, refused: None, waits_for_disk }
+        Self {
+            address,
+            path,
+            connection: None,
+            is_only_for_reading: false,
+            refused: None,
+            is_syncing_put_off: None,
+            waits_for_disk,
+        }
     }
 
     /// A campaign that has no file yet is empty.
@@ -69,6 +79,20 @@ impl Sqlite {
         Ok(self.connection.insert(connection))
     }
 
+    fn prepare_to_write(&mut self) -> Result<&Connection, Fault> {
+        self.connect_to_write()?;
+        let connection = self.connection.as_ref().expect("it has just been made");
+        // How to sync cannot be changed while the lock is held.
+        if !self.waits_for_disk && connection.is_autocommit() {
+            self.is_syncing_put_off = Some(match self.is_syncing_put_off {
+                None => file::put_off_syncing(connection, &self.path)?,
+                Some(true) => file::resume_syncing(connection).map(|()| false)?,
+                Some(false) => false,
+            });
+        }
+        Ok(connection)
+    }
+
     fn failed(&mut self, doing: &str, fault: Fault) -> crate::syntax::Problem {
         self.unlock();
         if matches!(fault, Fault::Damaged | Fault::Newer) {
@@ -99,7 +123,7 @@ impl Store for Sqlite {
     }
 
     fn commit(&mut self, commit: Commit<'_>) -> Result<Saving> {
-        let written = self.connect_to_write().and_then(|connection| write(connection, &commit));
+        let written = self.prepare_to_write().and_then(|connection| write(connection, &commit));
         written.map_err(|fault| self.failed("save", fault))
     }
 
@@ -142,6 +166,7 @@ impl Store for Sqlite {
     }
 
     fn close(&mut self) -> Result<()> {
+        self.unlock();
         let is_writable = self.refused.is_none() && !std::mem::take(&mut self.is_only_for_reading);
         let Some(connection) = self.connection.take().filter(|_| is_writable) else { return Ok(()) };
         file::close(connection, &self.path).map_err(|fault| {

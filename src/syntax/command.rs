@@ -164,12 +164,16 @@ pub fn parse_line(line: &Span) -> Result<Vec<Statement>> {
     plain_words(line).map_or_else(|| parse_by_grammar(line), |statement| Ok(vec![statement]))
 }
 
-/// A line of nothing but the grammar's `word`s, as most in a pipe of rolls are, needs no parser.
+/// A line of nothing but words and arithmetic, as most in a pipe of rolls are, needs no parser.
 fn plain_words(line: &Span) -> Option<Statement> {
     let (mut tokens, mut start) = (Vec::new(), 0);
     for word in line.text().as_bytes().split(|&byte| byte == b' ') {
-        let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'!');
-        if !word.first()?.is_ascii_alphanumeric() || !word.iter().all(goes_on) {
+        let is_plain = |(index, byte): (usize, &u8)| match byte {
+            b'=' => index > 0 && matches!(word[index - 1], b'<' | b'>'),
+            _ => byte.is_ascii_alphanumeric() || b"+-*/!%()<>".contains(byte),
+        };
+        let may_be_amount = matches!(word.first()?, b'+' | b'-') && word.iter().any(u8::is_ascii_alphabetic);
+        if may_be_amount || !word.iter().enumerate().all(is_plain) {
             return None;
         }
         let span = line.part(start..start + word.len());
@@ -280,9 +284,9 @@ mod tests {
 
     #[test]
     fn plain_words_are_read_as_the_grammar_reads_them() {
-        let (alphabet, mut compared) = (b"d1+-! =;", 0);
-        for number in 0..alphabet.len().pow(5) {
-            let text: String = (0..5).map(|place| char::from(alphabet[number >> (3 * place) & 7])).collect();
+        let (alphabet, mut compared) = (b"d1+-> =(", 0);
+        for number in 0..alphabet.len().pow(6) {
+            let text: String = (0..6).map(|place| char::from(alphabet[number >> (3 * place) & 7])).collect();
             let line = Span::typed(&text);
             let Some(quick) = plain_words(&line) else { continue };
             let shown = |statement: &Statement| {
