@@ -164,10 +164,12 @@ pub fn parse_line(line: &Span) -> Result<Vec<Statement>> {
     plain_words(line).map_or_else(|| parse_by_grammar(line), |statement| Ok(vec![statement]))
 }
 
-/// A line of nothing but words and arithmetic, as most in a pipe of rolls are, needs no parser.
+/// A line of nothing but words, arithmetic and a comment, as most in a pipe of rolls are, needs no parser.
 fn plain_words(line: &Span) -> Option<Statement> {
     let (mut tokens, mut start) = (Vec::new(), 0);
-    for word in line.text().as_bytes().split(|&byte| byte == b' ') {
+    let commented = line.text().split_once(" #").filter(|(_, comment)| !comment.starts_with('{'));
+    let comment = commented.map(|(_, comment)| line.at(line.end - comment.len()..line.end).trimmed());
+    for word in commented.map_or(line.text(), |(words, _)| words).as_bytes().split(|&byte| byte == b' ') {
         let is_plain = |(index, byte): (usize, &u8)| match byte {
             b'=' => index > 0 && matches!(word[index - 1], b'<' | b'>'),
             _ => byte.is_ascii_alphanumeric() || b"+-*/!%()<>".contains(byte),
@@ -180,7 +182,7 @@ fn plain_words(line: &Span) -> Option<Statement> {
         tokens.push(Token { kind: TokenKind::Plain(Values::of(Literal::bare(span.clone()))), span });
         start += word.len() + 1;
     }
-    Some(Statement { tokens, comment: None })
+    Some(Statement { tokens, comment })
 }
 
 fn parse_by_grammar(line: &Span) -> Result<Vec<Statement>> {
@@ -284,13 +286,14 @@ mod tests {
 
     #[test]
     fn plain_words_are_read_as_the_grammar_reads_them() {
-        let (alphabet, mut compared) = (b"d1+-> =(", 0);
+        let (alphabet, mut compared) = (b"d1-> =#{", 0);
         for number in 0..alphabet.len().pow(6) {
             let text: String = (0..6).map(|place| char::from(alphabet[number >> (3 * place) & 7])).collect();
             let line = Span::typed(&text);
             let Some(quick) = plain_words(&line) else { continue };
             let shown = |statement: &Statement| {
-                format!("{statement:?} {:?}", statement.tokens.iter().map(Token::text).collect::<Vec<_>>())
+                let spans = statement.tokens.iter().map(|token| &token.span).chain(&statement.comment);
+                format!("{statement:?} {:?}", spans.map(Span::text).collect::<Vec<_>>())
             };
             assert_eq!(parse_by_grammar(&line).unwrap().iter().map(shown).collect::<Vec<_>>(), [shown(&quick)]);
             compared += 1;
