@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::marks::Marks;
 use super::{Highlight, Part};
@@ -196,6 +195,6 @@ fn parse_unfinished(line: &str) -> Option<(Vec<Statement>, Option<Range<usize>>)
     if !(text.matches(QUOTES).count() - text.matches("\\\"").count()).is_multiple_of(2) {
         text.push('"');
     }
-    let statements = parse_line(&Span::whole(Arc::new(Source { file: None, text }))).ok()?;
+    let statements = parse_line(&Span::whole(Source::of_line(text, None))).ok()?;
     Some((statements, alias.map(|(verb, _)| verb)))
 }

@@ -11,7 +11,7 @@ use super::{Entry, LayerCopies, LayerCopy, Saving, Step};
 use crate::state::{Identity, Setup, Sheet, State};
 use crate::syntax::{Name, Problem, Result, nearest};
 
-pub trait Store {
+pub trait Store: Send {
     /// What has been saved since `revision`, if anything has.
     fn changes_since(&mut self, revision: i64) -> Result<Option<Update>>;
 

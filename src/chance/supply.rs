@@ -19,7 +19,7 @@ const SMALL_DIE: u32 = 1024;
 
 /// A seed gives the same dice in every release, so the generator is a named algorithm and the step
 /// from its bits to a face is spelled out here.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Random {
     generator: Xoshiro256PlusPlus,
     /// Unused 16-bit quarters of the last word, under a marker bit.

@@ -1,4 +1,3 @@
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Interpreter;
@@ -16,8 +15,8 @@ pub struct Builder {
     seed: Option<u64>,
     threads: Option<usize>,
     has_own_seat: bool,
-    files: Option<Rc<dyn Files>>,
-    player: Option<Rc<dyn Player>>,
+    files: Option<Arc<dyn Files>>,
+    player: Option<Arc<dyn Player>>,
     watcher: Option<Arc<dyn Watcher>>,
     #[cfg(feature = "sqlite")]
     campaign: Option<crate::campaign::Address>,
@@ -36,11 +35,12 @@ impl Builder {
 
     /// Lets lines such as `load` reach files. Pass [`Disk`](crate::Disk) for the computer's own.
     pub fn files(self, files: impl Files + 'static) -> Self {
-        Self { files: Some(Rc::new(files)), ..self }
+        Self { files: Some(Arc::new(files)), ..self }
     }
 
-    /// Who answers the questions that rules ask. Without one, each takes its default.
-    pub fn player(self, player: Rc<dyn Player>) -> Self {
+    /// Who answers the questions that rules ask during [`run`](Interpreter::run), which waits for each answer.
+    /// Without one, each takes its default. [`start`](Interpreter::start) pauses instead.
+    pub fn player(self, player: Arc<dyn Player>) -> Self {
         Self { player: Some(player), ..self }
     }
 
@@ -82,7 +82,7 @@ impl Builder {
             preview: Default::default(),
             machine: Machine::default(),
             random,
-            files: self.files.unwrap_or_else(|| Rc::new(NoFiles)),
+            files: self.files.unwrap_or_else(|| Arc::new(NoFiles)),
             player: self.player,
             watcher: self.watcher,
             threads: self.threads.unwrap_or(0),

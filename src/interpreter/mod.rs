@@ -6,6 +6,8 @@ mod export;
 mod journaling;
 mod misfits;
 mod opening;
+mod outline;
+mod pausing;
 mod prepare;
 mod query;
 mod replay;
@@ -17,12 +19,14 @@ mod verbs;
 mod wording;
 
 use std::path::Path;
-use std::rc::Rc;
 use std::sync::Arc;
 
 pub use builder::Builder;
 pub(crate) use export::{Content, ExportedTable};
 pub use export::{Export, FileFormat};
+pub use outline::{Character, Declaration, Field, FieldType, Game, Kind, Viewer};
+pub use pausing::{Pause, Waiting};
+pub use replay::Reply;
 pub use report::{Block, Case, Odds, Page, Report};
 
 use crate::campaign::Campaign;
@@ -38,7 +42,12 @@ use assisting::Preview;
 use misfits::Misfits;
 use request::Request;
 
-/// The rules, the sheets and the dice of one table.
+const _: fn() = || {
+    fn is_send<T: Send>() {}
+    is_send::<(Interpreter, Pause, Report, Problem)>();
+};
+
+/// The rules, the sheets and the dice of one table. It can move between threads.
 pub struct Interpreter {
     state: State,
     campaign: Campaign,
@@ -53,8 +62,8 @@ pub struct Interpreter {
     preview: Preview,
     random: Random,
     machine: Machine,
-    files: Rc<dyn Files>,
-    player: Option<Rc<dyn Player>>,
+    files: Arc<dyn Files>,
+    player: Option<Arc<dyn Player>>,
     watcher: Option<Arc<dyn Watcher>>,
     threads: usize,
     notices: Vec<Problem>,
@@ -81,11 +90,10 @@ impl Interpreter {
         let line = Span::typed(line);
         let statements = parse_line(&line)?;
         self.catch_up()?;
-        let Some(path) = self.file_to_run(&self.scope().expand(&statements)?.statements) else {
+        let Some(lines) = self.lines_to_run(&statements)? else {
             return self.transact_as_known(&statements).map(|reports| reports.into_iter().for_each(report));
         };
-        let text = read_text(&*self.files, Path::new(path.text())).map_err(|problem| problem.at(&path))?;
-        for line in Span::whole(Source::new(Some(path.text()), &text)).lines() {
+        for line in lines {
             let statements = parse_line(&line)?;
             if !statements.is_empty() {
                 report(Report::Echo(line.text().trim().to_owned()));
@@ -93,6 +101,13 @@ impl Interpreter {
             }
         }
         Ok(())
+    }
+
+    /// The lines of the file, if the statements are one `run`.
+    fn lines_to_run(&self, statements: &[Statement]) -> Result<Option<Vec<Span>>> {
+        let Some(path) = self.file_to_run(&self.scope().expand(statements)?.statements) else { return Ok(None) };
+        let text = read_text(&*self.files, Path::new(path.text())).map_err(|problem| problem.at(&path))?;
+        Ok(Some(Span::whole(Source::new(Some(path.text()), &text)).lines().collect()))
     }
 
     fn file_to_run(&self, statements: &[Statement]) -> Option<Span> {

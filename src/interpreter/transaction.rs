@@ -1,6 +1,5 @@
 //! Runs lines so that each takes effect whole or not at all, and is saved before it is reported.
 
-use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,7 +10,6 @@ use crate::campaign::{Deed, Saving};
 use crate::chance::Random;
 use crate::line::{Meaning, Reach, whole};
 use crate::load::LoadedRules;
-use crate::machine::Player;
 use crate::state::State;
 use crate::syntax::command::{Statement, parse_line};
 use crate::syntax::{Problem, Result, Span};
@@ -89,8 +87,23 @@ impl Interpreter {
 
     /// The same, having just caught up.
     pub(super) fn transact_as_known(&mut self, statements: &[Statement]) -> Result<Vec<Report>> {
-        let result = match self.player.clone() {
-            Some(player) => self.transact_asking(statements, player),
+        let replay = self.player.clone().map(|player| Arc::new(Replay::asking(player)));
+        let result = self.transact_asking(statements, replay.clone());
+        // A failed line puts its dice back, but those that the player has seen must never come again.
+        if result.is_err() && replay.is_some_and(|replay| replay.has_asked()) {
+            self.random = self.random.stream(u64::MAX);
+        }
+        result
+    }
+
+    /// With no `replay` to put them to, questions take their defaults.
+    pub(super) fn transact_asking(
+        &mut self,
+        statements: &[Statement],
+        replay: Option<Arc<Replay>>,
+    ) -> Result<Vec<Report>> {
+        let result = match replay {
+            Some(replay) => self.run_until_answered(statements, &replay),
             None => {
                 self.run_and_save(|interpreter| vec![interpreter.attempt(statements, false, |result| result)]).remove(0)
             }
@@ -100,9 +113,8 @@ impl Interpreter {
         next.map_or(Ok(()), |(campaign, state)| self.enter_campaign(campaign, state)).map(|()| reports)
     }
 
-    fn transact_asking(&mut self, statements: &[Statement], player: Rc<dyn Player>) -> Result<Option<Vec<Report>>> {
-        let replay = Rc::new(Replay::new(player.clone()));
-        self.player = Some(replay.clone());
+    fn run_until_answered(&mut self, statements: &[Statement], replay: &Arc<Replay>) -> Result<Option<Vec<Report>>> {
+        let player = self.player.replace(replay.clone());
         let result = loop {
             // Only a second try holds the lock, and nobody may be asked anything then.
             let mut is_locked = false;
@@ -110,15 +122,11 @@ impl Interpreter {
                 replay.rewind(!std::mem::replace(&mut is_locked, true));
                 vec![interpreter.attempt(statements, false, |result| replay.verdict(result))]
             });
-            if !replay.has_new_question() {
+            if !replay.needs_another_try() {
                 break results.remove(0);
             }
         };
-        self.player = Some(player);
-        // A failed line puts its dice back, but those that the player has seen must never come again.
-        if result.is_err() && replay.has_shown_anything() {
-            self.random = self.random.stream(u64::MAX);
-        }
+        self.player = player;
         result
     }
 

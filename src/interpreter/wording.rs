@@ -1,6 +1,6 @@
 //! Has the rules put sheets and changes into words.
 
-use super::Interpreter;
+use super::{Interpreter, Viewer};
 use crate::compile::Context;
 use crate::play::Wording;
 use crate::rulebook::{Rulebook, Type};
@@ -12,10 +12,11 @@ impl Interpreter {
     pub(super) fn with_wording<T>(
         &mut self,
         rules: &Rulebook,
-        is_for_gm: bool,
+        viewer: Viewer,
         describe: impl FnOnce(&mut Wording<'_>) -> T,
     ) -> Result<T> {
-        let mut world = if is_for_gm { self.state.world.clone() } else { self.state.world.without_secrets(rules) };
+        let mut world =
+            if viewer == Viewer::Gm { self.state.world.clone() } else { self.state.world.without_secrets(rules) };
         let [actor, scene] = [Holder::StandIn, Holder::Scene].map(|holder| world.fixture(&rules.game, holder));
         let context = Context { program: self.shelf.program(&rules.game)?, actor, scene, sheets: world.sheets().len() };
         let mut problems = Vec::new();
@@ -23,6 +24,20 @@ impl Interpreter {
         problems.retain(|problem| self.notices.iter().all(|known| known.to_string() != problem.to_string()));
         self.notices.append(&mut problems);
         Ok(described)
+    }
+
+    /// Each character's line in `party`, by the index of its sheet. It is empty if the game is not loaded.
+    pub(super) fn summaries(&mut self, viewer: Viewer) -> Result<Vec<String>> {
+        let world = self.state.world.clone();
+        let games: indexmap::IndexSet<_> = world.characters().map(|(_, sheet)| &sheet.game).collect();
+        let mut summaries = vec![String::new(); world.sheets().len()];
+        for rules in games.into_iter().filter_map(|game| self.rules(game).ok()).collect::<Vec<_>>() {
+            let own = world.characters().filter(|(_, sheet)| sheet.game == rules.game);
+            self.with_wording(&rules, viewer, |wording| {
+                own.for_each(|(index, _)| summaries[index] = wording.sheet(index))
+            })?;
+        }
+        Ok(summaries)
     }
 
     /// Puts the changes to records into words, which go into the journal and so may hold no secret.
@@ -37,7 +52,7 @@ impl Interpreter {
         if of_records.is_empty() {
             return Ok(());
         }
-        self.with_wording(rules, false, |wording| {
+        self.with_wording(rules, Viewer::Player, |wording| {
             of_records.into_iter().for_each(|(field, change)| wording.change(field, change))
         })
     }

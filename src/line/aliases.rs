@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::{Meaning, Reach, Request, Scope, whole};
 use crate::syntax::command::{RESERVED_WORDS, Statement, Token, parse_line};
@@ -56,7 +55,7 @@ impl<'line> Expanded<'line> {
                 }
             }
         }
-        self.statements = Cow::Owned(parse_line(&Span::whole(Arc::new(Source { file: None, text })))?);
+        self.statements = Cow::Owned(parse_line(&Span::whole(Source::of_line(text, Some(line))))?);
         self.origins = Some(origins);
         Ok(())
     }

@@ -6,7 +6,7 @@ use crate::chance::Throw;
 use crate::rulebook::Value;
 
 /// Someone at the table who can be asked, once the dice are seen.
-pub trait Player {
+pub trait Player: Send + Sync {
     /// The index of the chosen option; `None` cancels the whole line.
     fn choose(&self, question: &Question<'_>) -> Option<usize>;
 

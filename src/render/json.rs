@@ -126,9 +126,16 @@ impl Problem {
     /// The problem as one JSON object, without a newline.
     pub fn to_json(&self) -> String {
         let details = |problem: &Problem| {
-            let position = problem.place().map(crate::syntax::Span::position);
-            let file = problem.place().and_then(|place| place.source.file.clone());
-            json!({ "message": problem.cause().to_string(), "help": problem.help(), "file": file, "line": position.map(|(line, _)| line), "column": position.map(|(_, column)| column) })
+            let place = problem.location();
+            let place = place.as_ref();
+            json!({
+                "message": problem.cause().to_string(),
+                "help": problem.help(),
+                "file": place.map(|place| &place.file),
+                "line": place.map(|place| place.line),
+                "column": place.map(|place| place.column),
+                "range": place.map(|place| [place.range.start, place.range.end]),
+            })
         };
         let problems: Vec<_> = self.all().into_iter().map(details).collect();
         line(

@@ -8,7 +8,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use crate::syntax::{Cause, Limit, Problem, Result};
 
 /// The interpreter's only way to files. Every method is refused unless it is implemented.
-pub trait Files {
+pub trait Files: Send + Sync {
     /// The path that names the same file from any working folder, with links followed.
     fn resolve(&self, _path: &Path) -> io::Result<PathBuf> {
         Err(no_files())

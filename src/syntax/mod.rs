@@ -15,4 +15,4 @@ pub use limit::Limit;
 pub use literal::{Literal, LiteralKind, Word, parse_integer};
 pub use name::{Name, NameMap, nearest};
 pub use problem::{Cause, MOST_PROBLEMS, Problem, Result, counted, listed};
-pub use source::{Source, Span, printable};
+pub use source::{Location, Source, Span, printable};

@@ -1,6 +1,6 @@
 use std::fmt::{self, Display};
 
-use super::{Limit, Span, nearest};
+use super::{Limit, Location, Span, nearest};
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -171,6 +171,11 @@ impl Problem {
     /// What went wrong.
     pub fn cause(&self) -> &Cause {
         &self.0.cause
+    }
+
+    /// Where it is, if it has a place in a line or a file.
+    pub fn location(&self) -> Option<Location> {
+        self.place().map(Span::location)
     }
 
     /// A suggested fix.

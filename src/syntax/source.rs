@@ -9,39 +9,73 @@ pub struct Source {
     /// The file's name; a line typed at the prompt has none.
     pub file: Option<Arc<str>>,
     pub text: String,
+    /// From each of these offsets in `text`, the offsets in the text as it was given go on from the second.
+    shifts: Vec<(usize, usize)>,
+    /// For a line that an alias has made, the line that was typed.
+    stands_for: Option<Box<Span>>,
+}
+
+/// Where a problem is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The file's name; a line has none.
+    pub file: Option<String>,
+    /// The bytes of the text as it was given, or of a file once it has been read as UTF-8.
+    pub range: Range<usize>,
+    /// The line where it starts, counted from 1.
+    pub line: usize,
+    /// The character in that line, counted from 1.
+    pub column: usize,
 }
 
 impl Source {
     /// Takes text as editors and word processors leave it, and evens out what nobody can see.
-    pub fn new(file: Option<&str>, text: &str) -> Arc<Self> {
+    pub fn new(file: Option<&str>, given: &str) -> Arc<Self> {
         let is_plain = |character: char| {
             matches!(character, ' '..='~' | '\n' | '©' | '…' | '×' | '→') || character.is_alphabetic()
         };
-        let text = if text.chars().all(is_plain) {
-            text.to_owned()
-        } else {
-            let evened: String = (text.replace("\r\n", "\n").chars())
-                .filter_map(|character| match character {
-                    '\u{feff}' | '\u{200b}' | '\u{ad}' => None,
-                    '\r' | '\u{2028}' | '\u{2029}' => Some('\n'),
-                    '\n' => Some('\n'),
-                    space if space.is_whitespace() => Some(' '),
-                    other => Some(other),
-                })
-                .collect();
-            printable(&evened).into_owned()
-        };
         let file = file.map(Arc::from);
-        Arc::new(Self { file, text })
+        if given.chars().all(is_plain) {
+            return Arc::new(Self { file, text: given.to_owned(), shifts: Vec::new(), stands_for: None });
+        }
+        let (mut text, mut shifts) = (String::with_capacity(given.len()), Vec::new());
+        for (offset, character) in given.char_indices() {
+            let end = offset + character.len_utf8();
+            let evened = match character {
+                '\u{feff}' | '\u{200b}' | '\u{ad}' => None,
+                '\n' if given[..offset].ends_with('\r') => None,
+                '\n' | '\r' | '\u{2028}' | '\u{2029}' => Some('\n'),
+                space if space.is_whitespace() => Some(' '),
+                command if is_command(command) => Some(char::REPLACEMENT_CHARACTER),
+                other => Some(other),
+            };
+            text.extend(evened);
+            if evened.map(char::len_utf8) != Some(character.len_utf8()) {
+                shifts.push((text.len(), end));
+            }
+        }
+        Arc::new(Self { file, text, shifts, stands_for: None })
     }
+
+    /// For a line that is made of text which has been evened out already.
+    pub fn of_line(text: String, stands_for: Option<&Span>) -> Arc<Self> {
+        Arc::new(Self { file: None, text, shifts: Vec::new(), stands_for: stands_for.cloned().map(Box::new) })
+    }
+
+    fn given_offset(&self, offset: usize) -> usize {
+        let shift = self.shifts[..self.shifts.partition_point(|(own, _)| *own <= offset)].last();
+        shift.map_or(offset, |(own, given)| given + offset - own)
+    }
+}
+
+fn is_command(character: char) -> bool {
+    character.is_control() && character != '\n'
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Replaces whatever a terminal would obey, or that reorders text, with a visible mark.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_command = |character: char| {
-        character.is_control() && character != '\n'
-            || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     if !text.bytes().all(|byte| matches!(byte, b' '..=b'~')) && text.contains(is_command) {
         Cow::Owned(text.replace('\t', " ").replace(is_command, "\u{fffd}"))
     } else {
@@ -99,6 +133,15 @@ impl Span {
             next += line.len() + 1;
             self.part(start..start + line.len())
         })
+    }
+
+    pub fn location(&self) -> Location {
+        if let Some(typed) = &self.source.stands_for {
+            return typed.location();
+        }
+        let ((line, column), source) = (self.position(), &self.source);
+        let range = source.given_offset(self.start)..source.given_offset(self.end);
+        Location { file: source.file.as_deref().map(str::to_owned), range, line, column }
     }
 
     /// The line and column where the span starts, both counted from 1.

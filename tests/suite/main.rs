@@ -8,6 +8,7 @@ mod games;
 mod generated;
 mod handouts;
 mod layers;
+mod library;
 mod limits;
 mod lines;
 mod lists;

@@ -1,6 +1,6 @@
 //! Puts a rule's questions to the player, and asks for the faces of real dice.
 
-use std::cell::RefCell;
+use std::sync::{Mutex, PoisonError};
 
 use rustyline::DefaultEditor;
 
@@ -13,11 +13,11 @@ const MOST_OPTIONS_SHOWN: usize = 20;
 
 #[derive(Default)]
 pub(super) struct Asker {
-    shown: RefCell<Story>,
+    shown: Mutex<Story>,
 }
 
 /// What a command had thrown and said when it last asked.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Story {
     throws: Vec<(String, Vec<Face>)>,
     said: Vec<Said>,
@@ -26,7 +26,12 @@ struct Story {
 
 impl Asker {
     pub fn begin_line(&self) {
-        self.shown.take();
+        self.now_showing(Story::default());
+    }
+
+    /// Gives what had been shown until now.
+    fn now_showing(&self, story: Story) -> Story {
+        std::mem::replace(&mut self.shown.lock().unwrap_or_else(PoisonError::into_inner), story)
     }
 
     /// Shows the dice and narration that an earlier question of the command has not.
@@ -34,10 +39,9 @@ impl Asker {
         let text = question.so_far(screen::layout());
         let throws = question.dice.iter().map(|throw| (throw.notation.clone(), throw.faces.clone())).collect();
         let story = Story { throws, said: question.said.to_vec(), lines: text.lines().count() };
-        let shown = self.shown.take();
+        let shown = self.now_showing(story.clone());
         let goes_on = story.throws.starts_with(&shown.throws) && story.said.starts_with(&shown.said);
         screen::show(&text.split_inclusive('\n').skip(if goes_on { shown.lines } else { 0 }).collect::<String>());
-        self.shown.replace(story);
     }
 }
 

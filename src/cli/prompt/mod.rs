@@ -5,8 +5,7 @@ mod editing;
 mod history;
 mod screen;
 
-use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rustyline::Editor;
 use rustyline::error::ReadlineError;
@@ -21,14 +20,12 @@ use history::History;
 const WELCOME: &str = include_str!("welcome.txt");
 const LEAVING_WORDS: [&str; 2] = ["quit", "exit"];
 
-thread_local! {
-    /// There is one terminal, which the interpreter asks through and the prompt reads lines from.
-    static ASKER: Rc<Asker> = Rc::default();
-}
+/// There is one terminal, which the interpreter asks through and the prompt reads lines from.
+static ASKER: LazyLock<Arc<Asker>> = LazyLock::new(Arc::default);
 
 /// Whoever is at the keyboard.
-pub(super) fn player() -> Rc<dyn Player> {
-    ASKER.with(Rc::clone)
+pub(super) fn player() -> Arc<dyn Player> {
+    ASKER.clone()
 }
 
 /// Reads and runs lines until the player leaves. Says whether the terminal worked.
@@ -58,7 +55,7 @@ pub(super) fn run(interpreter: &mut Interpreter, output: &mut Output, progress: 
                 return true;
             }
             history.add(editor.history_mut(), line);
-            ASKER.with(|asker| asker.begin_line());
+            ASKER.begin_line();
             progress.begin_line();
             output.measure();
             let worked = output.run(&mut assistant.interpreter.borrow_mut(), line);

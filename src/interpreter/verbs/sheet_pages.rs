@@ -2,7 +2,7 @@
 
 use super::{Reach, Verb};
 use crate::interpreter::export::{Destination, destination};
-use crate::interpreter::{Block, Export, Interpreter, Page, Report};
+use crate::interpreter::{Block, Export, Interpreter, Page, Report, Viewer};
 use crate::line::Request;
 use crate::rulebook::{Field, Rulebook, Type, Value};
 use crate::state::{Holder, Sheet, World};
@@ -37,7 +37,7 @@ pub(super) fn kind_of(sheet: &Sheet) -> String {
 
 /// Who will read a page, and where.
 struct Audience {
-    is_gm: bool,
+    viewer: Viewer,
     destination: Option<Destination>,
 }
 
@@ -46,11 +46,12 @@ impl Audience {
     fn read<'line>(tokens: &'line [Token], world: &World) -> Result<(&'line [Token], Self)> {
         let (tokens, destination) = destination(tokens)?;
         let is_name = || covered(tokens).is_some_and(|name| world.named(name.text()).is_some());
+        let viewer = |is_gm| if is_gm { Viewer::Gm } else { Viewer::Player };
         Ok(match tokens {
             [rest @ .., last] if READERS.iter().any(|word| last.is(word)) && !is_name() => {
-                (rest, Self { is_gm: last.is("gm"), destination })
+                (rest, Self { viewer: viewer(last.is("gm")), destination })
             }
-            _ => (tokens, Self { is_gm: destination.is_none(), destination }),
+            _ => (tokens, Self { viewer: viewer(destination.is_none()), destination }),
         })
     }
 
@@ -80,7 +81,7 @@ fn sheet(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
         .sheet_named(request, name.as_ref().map(|name| name.text()))
         .map_err(|problem| name.iter().fold(problem, Problem::at))?;
     let mut page = Page::default();
-    let fields = interpreter.describe_sheet(&mut page, &rules, sheet, audience.is_gm)?;
+    let fields = interpreter.describe_sheet(&mut page, &rules, sheet, audience.viewer)?;
     let name = interpreter.state.world[sheet].name.shared();
     page.facts = fields.into_iter().map(|(field, value)| (field.identifier.clone(), value)).collect();
     page.facts.entry("name".into()).or_insert(Value::Text(name.clone()));
@@ -93,16 +94,11 @@ fn party(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
     let world = interpreter.state.world.clone();
     let is_listed = |(_, sheet): &(usize, &Sheet)| request.game.as_ref().is_none_or(|game| *game == sheet.game);
     let characters: Vec<_> = world.characters().filter(is_listed).collect();
-    let (mut summaries, mut sheets) = (vec![String::new(); world.sheets().len()], Page::default());
-    let games: indexmap::IndexSet<_> = characters.iter().map(|(_, sheet)| &sheet.game).collect();
-    // A character whose game is not loaded is still listed.
-    for rules in games.into_iter().filter_map(|game| interpreter.rules(game).ok()).collect::<Vec<_>>() {
-        let own = || characters.iter().filter(|(_, sheet)| sheet.game == rules.game).map(|(index, _)| *index);
-        interpreter.with_wording(&rules, audience.is_gm, |wording| {
-            own().for_each(|index| summaries[index] = wording.sheet(index))
-        })?;
-        for index in own().filter(|_| audience.destination.is_some()) {
-            interpreter.describe_sheet(&mut sheets, &rules, index, audience.is_gm)?;
+    let (summaries, mut sheets) = (interpreter.summaries(audience.viewer)?, Page::default());
+    for (index, sheet) in characters.iter().filter(|_| audience.destination.is_some()) {
+        // A character whose game is not loaded is still listed.
+        if let Ok(rules) = interpreter.rules(&sheet.game) {
+            interpreter.describe_sheet(&mut sheets, &rules, *index, audience.viewer)?;
         }
     }
     let acting = interpreter.state.setup.character.as_ref().filter(|_| audience.destination.is_none());
@@ -136,12 +132,12 @@ impl Interpreter {
         page: &mut Page,
         rules: &'rules Rulebook,
         sheet: usize,
-        is_for_gm: bool,
+        viewer: Viewer,
     ) -> Result<Vec<(&'rules Field, Value)>> {
         let mut fields = self.fields(rules, sheet);
-        fields.retain(|(field, _)| is_for_gm || !field.is_secret);
+        fields.retain(|(field, _)| viewer.sees(field));
         page.heading(format!("{}, {}", self.state.world[sheet].name, kind_of(&self.state.world[sheet])));
-        self.with_wording(rules, is_for_gm, |wording| {
+        self.with_wording(rules, viewer, |wording| {
             let row = |(field, value): &(&Field, Value)| {
                 let is_long = matches!(field.declared.item(), Type::Record(_)) || field.is_built_in;
                 let words = match value {

@@ -128,8 +128,9 @@ fn new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
         .collect();
     let is_told =
         |(field, _): &&(&Field, Value)| !field.is_secret && !concealed.iter().any(|name| field.name.matches(name));
-    let news =
-        interpreter.with_wording(&rules, false, |wording| wording.news(fields.iter().filter(is_told).cloned()))?;
+    let news = interpreter.with_wording(&rules, crate::interpreter::Viewer::Player, |wording| {
+        wording.news(fields.iter().filter(is_told).cloned())
+    })?;
     outcome.say(format!(
         "{name}, {}{}{}",
         kind_of(&interpreter.state.world[sheet]),

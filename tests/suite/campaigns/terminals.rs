@@ -1,6 +1,6 @@
-use std::cell::RefCell;
 use std::process::Stdio;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::Mutex;
 
 use spellwright::{Interpreter, Player, Question, Throw};
 
@@ -43,24 +43,24 @@ fn parallel_pipes_print_each_value_once() {
 struct Interrupted {
     program: Program,
     meanwhile: &'static str,
-    seen: RefCell<Vec<Vec<Throw>>>,
+    seen: Mutex<Vec<Vec<Throw>>>,
 }
 
 impl Player for Interrupted {
     fn choose(&self, question: &Question<'_>) -> Option<usize> {
-        self.seen.borrow_mut().push(question.dice.to_vec());
+        self.seen.lock().unwrap().push(question.dice.to_vec());
         play(&self.program, self.meanwhile);
         Some(question.default)
     }
 }
 
-fn interrupted_by(meanwhile: &'static str) -> (Rc<Interrupted>, Interpreter) {
+fn interrupted_by(meanwhile: &'static str) -> (Arc<Interrupted>, Interpreter) {
     let program = Program::new();
     program.write("duel.rules", "game duel \"Duel\"\nsheet hero { power: 0.. = 3\n dice: 1.. = 9 }\ncommand strike { keep: flag }\n\
         fn strike(who, args) { let total = pool(who.dice, 6).sum(); if ask(\"keep\", \"Keep?\", [true, false], true) { who.power -= 1; } #{total: total} }");
     play(&program, "load duel.rules; new duel Hob");
     let builder = Interpreter::builder().files(spellwright::Disk).campaign(folder(&program), "default").unwrap();
-    let player = Rc::new(Interrupted { program, meanwhile, seen: RefCell::default() });
+    let player = Arc::new(Interrupted { program, meanwhile, seen: Mutex::default() });
     (player.clone(), builder.player(player).build())
 }
 
@@ -68,7 +68,7 @@ fn interrupted_by(meanwhile: &'static str) -> (Rc<Interrupted>, Interpreter) {
 fn an_open_question_blocks_nobody_and_is_not_asked_again() {
     let (player, mut table) = interrupted_by("edit Hob +10power");
     let struck = json(&mut table, "strike");
-    assert_eq!(serde_json::to_value(&*player.seen.borrow()).unwrap(), serde_json::json!([struck["dice"]]));
+    assert_eq!(serde_json::to_value(&*player.seen.lock().unwrap()).unwrap(), serde_json::json!([struck["dice"]]));
     assert_eq!(power(&player.program), 12);
 }
 
@@ -76,24 +76,24 @@ fn an_open_question_blocks_nobody_and_is_not_asked_again() {
 fn dice_that_were_seen_are_never_swapped_for_others() {
     let (player, mut table) = interrupted_by("edit Hob +1dice");
     assert!(table.run("strike").unwrap_err().to_string().contains("another terminal changed"));
-    assert_eq!((player.seen.borrow().len(), power(&player.program)), (1, 3));
+    assert_eq!((player.seen.lock().unwrap().len(), power(&player.program)), (1, 3));
     play(&player.program, "edit Hob +1power");
 }
 
 #[test]
 fn dice_that_were_shown_before_a_cancel_never_come_again() {
-    struct Cancelling(RefCell<Vec<Throw>>);
+    struct Cancelling(Mutex<Vec<Throw>>);
     impl Player for Cancelling {
         fn choose(&self, question: &Question<'_>) -> Option<usize> {
-            self.0.borrow_mut().extend_from_slice(question.dice);
+            self.0.lock().unwrap().extend_from_slice(question.dice);
             None
         }
     }
-    let player = Rc::new(Cancelling(RefCell::default()));
+    let player = Arc::new(Cancelling(Mutex::default()));
     let mut table = Interpreter::builder().seed(1).player(player.clone()).build();
     json(&mut table, "edit frog power=20");
     (0..2).for_each(|_| assert!(table.run("cast frog conjuration +17pd").is_err()));
-    let (shown, next) = (player.0.borrow(), json(&mut table, "20d6")["dice"][0]["faces"].take());
+    let (shown, next) = (player.0.lock().unwrap(), json(&mut table, "20d6")["dice"][0]["faces"].take());
     assert_ne!(shown[0].faces, shown[1].faces);
     assert!(shown.iter().all(|throw| serde_json::to_value(&throw.faces).unwrap() != next));
 }

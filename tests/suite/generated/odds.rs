@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use spellwright::{Answer, Cause, Fields, Interpreter, Method, Report, Value};
 
@@ -277,7 +277,7 @@ fn compare(case: &Case, plays: &Plays, answer: &Answer) -> Result<(), String> {
 }
 
 fn judge(case: &Case) -> Result<Agreed, String> {
-    let walker = Rc::new(Walker::default());
+    let walker = Arc::new(Walker::default());
     let mut table = Interpreter::builder().seed(1).threads(1).player(walker.clone()).build();
     for (index, rules) in [&case.game].into_iter().chain(&case.layers).enumerate() {
         table.load_text(&format!("{index}.rules"), rules).map_err(|problem| format!("it does not load: {problem}"))?;

@@ -1,6 +1,6 @@
 //! A player with real dice who, play after play, throws every way that they can fall.
 
-use std::cell::RefCell;
+use std::sync::Mutex;
 
 use spellwright::{Player, Question};
 
@@ -10,7 +10,7 @@ pub const CARDS: [&str; 4] = ["AS", "QH", "7H", "KC"];
 pub const WEIGHTS: [u32; 3] = [1, 2, 1];
 
 #[derive(Default)]
-pub struct Walker(RefCell<Walk>);
+pub struct Walker(Mutex<Walk>);
 
 #[derive(Default)]
 struct Walk {
@@ -25,23 +25,23 @@ struct Walk {
 
 impl Walker {
     pub fn start_play(&self) {
-        let mut walk = self.0.borrow_mut();
+        let mut walk = self.0.lock().unwrap();
         (walk.thrown, walk.chance, walk.cards, walk.taken) = (0, 1.0, CARDS.to_vec(), None);
     }
 
     /// The chance of the play that has just ended.
     pub fn chance(&self) -> f64 {
-        self.0.borrow().chance
+        self.0.lock().unwrap().chance
     }
 
     /// How many plays there would be if all branched like this one.
     pub fn breadth(&self) -> usize {
-        self.0.borrow().path.iter().fold(1, |breadth, (_, options)| breadth.saturating_mul(*options))
+        self.0.lock().unwrap().path.iter().fold(1, |breadth, (_, options)| breadth.saturating_mul(*options))
     }
 
     /// Moves on like an odometer, and says whether there is another way for the dice to fall.
     pub fn advance(&self) -> bool {
-        let mut walk = self.0.borrow_mut();
+        let mut walk = self.0.lock().unwrap();
         assert_eq!(walk.thrown, walk.path.len(), "the same faces led to fewer throws");
         while walk.path.pop_if(|(taken, options)| *taken + 1 == *options).is_some() {}
         walk.path.last_mut().map(|(taken, _)| *taken += 1).is_some()
@@ -106,7 +106,7 @@ impl Player for Walker {
 
     fn faces(&self, throw: &str) -> Option<String> {
         assert!(!throw.contains('\n'), "the faces were not accepted: {throw}");
-        let mut walk = self.0.borrow_mut();
+        let mut walk = self.0.lock().unwrap();
         Some(if throw == "card" {
             let left = walk.cards.len();
             let place = walk.face(left) - 1;
