@@ -14,6 +14,8 @@
 //! ```
 
 // Each module uses only those above it.
+mod diagnostic;
+
 mod syntax;
 
 mod chance;
@@ -50,6 +52,10 @@ pub mod cli;
 pub use assist::{Candidate, Completions, Highlight, Hint, Part};
 pub use chance::exact::Watcher;
 pub use chance::{Deck, Face, Throw};
+pub use diagnostic::{
+    CampaignMistake, DiceMistake, LineMistake, Notice, OddsMistake, RulesMistake, ScriptMistake, TerminalFailure,
+};
+pub use diagnostic::{Cause, Limit, Location, Problem};
 pub use interpreter::{Block, Builder, Case, Export, FileFormat, Interpreter, Odds, Page, Report};
 pub use interpreter::{Character, Declaration, Field, FieldType, Game, Kind, Pause, Reply, Viewer, Waiting};
 pub use machine::{Assumption, Player, Question, Said};
@@ -58,4 +64,3 @@ pub use play::Outcome;
 pub use render::Layout;
 pub use rulebook::{Disk, Fields, Files, NoFiles, Stamp, Value};
 pub use state::Change;
-pub use syntax::{Cause, Limit, Location, Problem};

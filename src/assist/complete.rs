@@ -3,10 +3,10 @@
 use super::cursor::{Cursor, Place};
 use super::offers::Offers;
 use super::{Completions, facts};
+use crate::diagnostic::Name;
 use crate::line::{Clause, EVERYONE, Form, Operand, Reach, Request, Scope, Subject};
 use crate::load::{SET_LAYER, loose_tables};
 use crate::rulebook::{Field, Files, Purpose, Rulebook, Type, Value};
-use crate::syntax::Name;
 use crate::syntax::command::Token;
 
 /// What takes a look at the disk, which is done for Tab but not for a hint at every key.

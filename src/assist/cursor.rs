@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::marks::Marks;
 use super::{Highlight, Part};
+use crate::diagnostic::{Source, Span};
 use crate::line::{Clause, Expanded, Meaning, Operand, Reach, Request, Scope, Signature};
 use crate::syntax::command::{Statement, Token, covered, parse_line};
-use crate::syntax::{Source, Span};
 
 /// A longer line was pasted, not typed, and gets no help.
 const LONGEST_LINE: usize = 1_000;
@@ -39,7 +39,7 @@ pub(super) enum Place<'line> {
 pub fn highlight(scope: &Scope<'_>, line: &str) -> Vec<Highlight> {
     let Some((statements, alias)) = parse_unfinished(line) else { return Vec::new() };
     let expanded = scope.expand(&statements).unwrap_or_else(|_| Expanded::as_typed(&statements));
-    let mut marks = Marks { expanded: &expanded, is_in_doubt: alias.is_some(), highlights: Vec::new() };
+    let mut marks = Marks { expanded: &expanded, may_be_valid_later: alias.is_some(), highlights: Vec::new() };
     follow(&mut scope.clone(), &expanded.statements, &mut marks);
     let mut highlights = marks.highlights;
     highlights
@@ -60,7 +60,7 @@ impl Cursor<'_> {
         let starts_statement = statements.pop_if(|last| last.tokens.is_empty()).is_some();
         let expanded = scope.expand(&statements).ok()?;
         let mut scope = scope.clone();
-        let mut marks = Marks { expanded: &expanded, is_in_doubt: false, highlights: Vec::new() };
+        let mut marks = Marks { expanded: &expanded, may_be_valid_later: false, highlights: Vec::new() };
         let mut place = follow(&mut scope, &expanded.statements, &mut marks);
         if starts_statement {
             let is_over = matches!(&place, Place::Within(request) if !move_past(&mut scope, request));
@@ -125,7 +125,7 @@ fn follow<'line>(scope: &mut Scope<'_>, statements: &'line [Statement], marks: &
             if !move_past(scope, request) {
                 break;
             }
-            marks.is_in_doubt |= request.built_in().is_some_and(|verb| !KEEP_NAMES.contains(&verb.name));
+            marks.may_be_valid_later |= request.built_in().is_some_and(|verb| !KEEP_NAMES.contains(&verb.name));
         }
         place = place_after(scope, &statement.tokens, statement, marks);
         marks.comment(statement);

@@ -3,9 +3,9 @@
 use super::Hint;
 use super::complete::{may_name_game, needs_name};
 use super::cursor::{Cursor, Place, QUOTES};
+use crate::diagnostic::Name;
 use crate::line::{Operand, Request, Scope, usage};
 use crate::rulebook::Field;
-use crate::syntax::Name;
 
 /// More words than this that fit would not go on one line.
 const MOST_LISTED: usize = 12;

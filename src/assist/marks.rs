@@ -2,8 +2,8 @@
 
 use super::cursor::{QUOTES, clauses_of};
 use super::{Highlight, Part};
+use crate::diagnostic::Span;
 use crate::line::{Expanded, Form, Meaning, Operand, Request, Scope};
-use crate::syntax::Span;
 use crate::syntax::command::{Statement, Token, TokenKind, covered};
 use crate::syntax::dice::looks_like_dice;
 
@@ -11,7 +11,7 @@ use crate::syntax::dice::looks_like_dice;
 pub(super) struct Marks<'line> {
     pub expanded: &'line Expanded<'line>,
     /// Whether an earlier command may make names that are not known yet.
-    pub is_in_doubt: bool,
+    pub may_be_valid_later: bool,
     pub highlights: Vec<Highlight>,
 }
 
@@ -103,7 +103,7 @@ impl Marks<'_> {
     }
 
     fn mark(&mut self, span: &Span, part: Part) {
-        let is_shown = span.start < span.end && !(part == Part::Mistake && self.is_in_doubt);
+        let is_shown = span.start < span.end && !(part == Part::Mistake && self.may_be_valid_later);
         let range = self.expanded.typed_range(span).filter(|_| is_shown);
         self.highlights.extend(range.map(|range| Highlight { range, part }));
     }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::cursor::QUOTES;
 use super::{Candidate, Completions};
+use crate::diagnostic::{Name, printable};
 use crate::rulebook::Files;
 use crate::syntax::command::RESERVED_WORDS;
-use crate::syntax::{Name, printable};
 
 pub(super) struct Offers<'line> {
     start: usize,

@@ -3,9 +3,9 @@
 use super::complete::Surroundings;
 use super::cursor::Cursor;
 use super::offers::Offers;
+use crate::diagnostic::Name;
 use crate::line::{FoundTable, Operand, Parameter, Request, Signature};
 use crate::rulebook::Rulebook;
-use crate::syntax::Name;
 use crate::syntax::command::Token;
 
 const COLLECTIONS: [&str; 5] = ["commands", "tables", "settings", "functions", "sheets"];

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::Listed;
+use crate::diagnostic::{CampaignMistake, Name, Problem, Result, printable};
 use crate::rulebook::{is_device_name, storage_problem};
-use crate::syntax::{Name, Problem, Result, printable};
 
 const EXTENSION: &str = "db";
 const LONGEST_NAME: usize = 50;
@@ -31,7 +31,7 @@ impl Address {
             |character: char| !character.is_ascii() || character.is_ascii_alphanumeric() || " -_'".contains(character);
         let is_plain = name.chars().all(is_allowed) && printable(name) == name;
         if !is_plain || !name.contains(char::is_alphanumeric) || name.chars().count() > LONGEST_NAME {
-            return Err(Problem::invalid(format!("`{}` cannot be a campaign's name", printable(name)))
+            return Err(Problem::from(CampaignMistake::BadName { name: printable(name).to_string() })
                 .helped(format!("use up to {LONGEST_NAME} letters, digits, spaces, `-` and `_`")));
         }
         Ok(Self { folder: std::path::absolute(&folder).unwrap_or(folder), name: Name::new(name.trim()) })

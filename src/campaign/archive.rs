@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::history::Position;
 use super::records::FORMAT;
 use super::{Campaign, Entry, LayerCopies, Step, Unsaved};
+use crate::diagnostic::{Cause, Problem, Result};
 use crate::state::{Holder, Setup, Sheet, State};
-use crate::syntax::{Cause, Problem, Result};
 
 #[derive(Serialize, Deserialize)]
 pub struct Archive {

@@ -12,7 +12,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use super::address::{Address, beside};
 use super::archive::unwritable_path;
 use super::records::FORMAT;
-use crate::syntax::{Cause, Problem};
+use crate::diagnostic::{Cause, Problem};
 
 /// `SPWR`, which marks a database as a campaign.
 const APPLICATION_ID: i32 = 0x5350_5752;

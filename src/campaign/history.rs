@@ -2,8 +2,8 @@
 //! to a stand-in or to a seat of its own is kept beside them in memory, so that a later run has nothing to trip on.
 
 use super::{Campaign, STEPS_IN_MEMORY, Step};
+use crate::diagnostic::Result;
 use crate::state::State;
-use crate::syntax::Result;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {

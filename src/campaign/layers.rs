@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Campaign;
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 /// The text of each file, by its path within the layer's folder.
 pub type Texts = BTreeMap<String, String>;

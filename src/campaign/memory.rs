@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::records::Written;
 use super::store::{Commit, Store, Update};
 use super::{Entry, STEPS_IN_MEMORY, Saving, Step};
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 /// Roughly the bytes that the journal may take.
 const JOURNAL_BYTES: usize = 1 << 20;

@@ -30,8 +30,8 @@ pub use layers::{LayerCopies, LayerCopy, Texts};
 pub use records::{Deed, Entry, Recorded, Step};
 pub use store::Listed;
 
+use crate::diagnostic::Result;
 use crate::state::{Delta, Seat, State};
-use crate::syntax::Result;
 use history::{Position, StandInStep};
 use records::Written;
 use store::{Commit, Head, Store};

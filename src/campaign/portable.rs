@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Archive, LayerCopies, LayerCopy};
+use crate::diagnostic::Span;
 use crate::rulebook::Value;
 use crate::state::Setup;
-use crate::syntax::Span;
 use crate::syntax::command::{covered, parse_line};
 
 /// The last part of a path, whichever system it was written on.

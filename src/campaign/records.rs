@@ -7,11 +7,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::chance::Throw;
+use crate::diagnostic::Name;
 use crate::machine::{Assumption, Said};
 use crate::play::Outcome;
 use crate::rulebook::Fields;
 use crate::state::{Change, Delta};
-use crate::syntax::Name;
 
 /// The version of the file and of an export.
 pub const FORMAT: usize = 2;

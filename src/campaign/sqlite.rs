@@ -12,7 +12,7 @@ use super::file::{self, Fault};
 use super::records::{FORMAT, Written};
 use super::store::{Commit, Head, Store, Update};
 use super::{Address, Entry, LayerCopy, Listed, Saving, Step};
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 /// Journal lines to a statement, since starting one costs more than adding a row.
 const ENTRIES_TOGETHER: usize = 32;
@@ -93,7 +93,7 @@ impl Sqlite {
         Ok(connection)
     }
 
-    fn failed(&mut self, doing: &str, fault: Fault) -> crate::syntax::Problem {
+    fn failed(&mut self, doing: &str, fault: Fault) -> crate::diagnostic::Problem {
         self.unlock();
         if matches!(fault, Fault::Damaged | Fault::Newer) {
             self.refused = Some(fault);

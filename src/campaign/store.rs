@@ -8,8 +8,8 @@ use jiff::Timestamp;
 
 use super::records::Written;
 use super::{Entry, LayerCopies, LayerCopy, Saving, Step};
+use crate::diagnostic::{CampaignMistake, Name, Problem, Result, nearest};
 use crate::state::{Identity, Setup, Sheet, State};
-use crate::syntax::{Name, Problem, Result, nearest};
 
 pub trait Store: Send {
     /// What has been saved since `revision`, if anything has.
@@ -37,7 +37,7 @@ pub trait Store: Send {
     }
 
     fn beside(&self, _name: &str) -> Result<Box<dyn Store>> {
-        Err(Problem::invalid("no campaigns are saved here, so there is no other to go to"))
+        Err(Problem::from(CampaignMistake::NoOtherCampaigns))
     }
 
     fn list(&self) -> Result<Vec<Listed>> {

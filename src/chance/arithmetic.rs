@@ -3,8 +3,8 @@
 use num_rational::Rational64;
 use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, CheckedSub, Zero};
 
+use crate::diagnostic::{Cause, Result};
 use crate::syntax::dice::{Operator, Rounding};
-use crate::syntax::{Cause, Result};
 
 #[inline]
 pub fn checked<T>(value: Option<T>) -> Result<T> {

@@ -1,6 +1,6 @@
 use std::ops::{BitAnd, BitOr, Not};
 
-use crate::syntax::Name;
+use crate::diagnostic::Name;
 
 const RANKS: [(&str, &str); 13] = [
     ("A", "ace"),

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{CardSet, Chance};
-use crate::syntax::{Problem, Result};
+use crate::diagnostic::{DiceMistake, Problem, Result};
 
 /// Plain, comparable data: two decks that promise the same draws are equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -123,7 +123,7 @@ impl DeckInPlay {
     /// Draws a card, and gives the index to ask about it by.
     pub fn draw(&mut self, chance: &mut Chance) -> Result<usize> {
         if self.deck.left() == 0 {
-            return Err(Problem::invalid("the deck is empty").helped("check `left()` and `shuffle()` before drawing"));
+            return Err(Problem::from(DiceMistake::EmptyDeck).helped("check `left()` and `shuffle()` before drawing"));
         }
         let card = match chance {
             Chance::Thrown(thrower) => Some(thrower.card(self.deck.untouched())?),

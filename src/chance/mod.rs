@@ -4,7 +4,7 @@ mod arithmetic;
 mod card;
 mod deck;
 pub mod exact;
-mod fates;
+mod marks;
 mod pool;
 mod ranking;
 mod roller;
@@ -24,7 +24,7 @@ pub use shown::{Face, Throw};
 pub use supply::{Given, Random, Supply};
 pub use thrower::Thrower;
 
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 use crate::syntax::dice::{Notation, Operator};
 use exact::Enumerator;
 

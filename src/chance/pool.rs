@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::arithmetic::checked;
 use super::{Chance, Number};
+use crate::diagnostic::{DiceMistake, Problem, Result, counted};
 use crate::syntax::dice::{Dice, Die, End, FaceSet, Node, Notation, Operator, Sides, Term};
-use crate::syntax::{Problem, Result, counted};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Pool {
@@ -119,7 +119,7 @@ pub(super) fn pool_terms(notation: &Notation) -> Result<SmallVec<PoolTerm<'_>, 2
         _ => None,
     });
     terms.collect::<Option<_>>().ok_or_else(|| {
-        Problem::invalid(format!("a pool holds only dice, such as `3d6!` or `d6+d8`, and `{notation}` has more"))
+        Problem::from(DiceMistake::PoolOfMoreThanDice { notation: notation.to_string() })
             .helped("add and count afterwards, or use `roll` for a total")
     })
 }
@@ -248,7 +248,7 @@ impl Pool {
 
     pub fn check_ranked(&self) -> Result<()> {
         if self.parts.iter().any(|part| part.view.sign < 0) {
-            return Err(Problem::invalid("one pool minus another can only be summed or counted"));
+            return Err(Problem::from(DiceMistake::PoolDifferenceMisused));
         }
         Ok(())
     }
@@ -286,8 +286,7 @@ impl Pool {
     pub fn nth(&self, rank: i64, chance: &mut Chance) -> Result<Number> {
         if rank < 0 || rank >= self.len(rank.saturating_add(1), chance)? as i64 {
             let dice = counted(self.len(i64::MAX, chance)?, "die");
-            return Err(Problem::invalid(format!("there is no die {rank} in a pool of {dice}"))
-                .helped("`nth(0)` is the highest die"));
+            return Err(Problem::from(DiceMistake::NoSuchDie { rank, dice }).helped("`nth(0)` is the highest die"));
         }
         self.cut(Cut::Keep(End::Highest, rank as usize + 1), chance)?.at_rank(rank as usize, chance)
     }
@@ -314,7 +313,7 @@ impl Pool {
     pub fn die(&self) -> Result<&Die> {
         let die = self.parts.first().and_then(|part| part.die.as_ref());
         die.filter(|die| self.parts.iter().all(|part| part.die.as_ref() == Some(die))).ok_or_else(|| {
-            Problem::invalid("only a pool of one kind of die can be rerolled")
+            Problem::from(DiceMistake::MixedPoolRerolled)
                 .helped("reroll each kind in a pool of its own, then join them with `+`")
         })
     }

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use crate::syntax::Limit;
+use crate::diagnostic::Limit;
 use crate::syntax::dice::End;
 
 /// Up to this many dice are singled out by a pass over them all for each, which beats partitioning.

@@ -4,9 +4,9 @@ use num_rational::Rational64;
 
 use super::Supply;
 use super::arithmetic::checked;
-use super::settling::Tray;
+use super::settling::KeptDice;
+use crate::diagnostic::{DiceMistake, Limit, Problem, Result};
 use crate::syntax::dice::{Condition, Dice, Die, Node, Notation, Operator, Sides, Term};
-use crate::syntax::{Limit, Problem, Result};
 
 /// Keeps the dice of its last roll, and reuses their memory for the next.
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct Roller {
 pub(super) struct RolledTerm {
     /// The die, where its sides were computed.
     pub computed: Option<Die>,
-    pub tray: Tray,
+    pub kept_dice: KeptDice,
 }
 
 impl Roller {
@@ -41,7 +41,7 @@ impl Roller {
 
     /// The values that a term was left with.
     pub(super) fn kept(&self, term: &Term) -> &[i64] {
-        self.terms[term.index].tray.values()
+        self.terms[term.index].kept_dice.values()
     }
 
     #[inline(always)]
@@ -75,9 +75,9 @@ impl Roller {
         };
         self.thrown += count;
         Limit::Dice.allow(self.thrown)?;
-        let RolledTerm { computed, tray } = &mut self.terms[term.index];
+        let RolledTerm { computed, kept_dice } = &mut self.terms[term.index];
         match term.fixed_die().or(computed.as_ref()) {
-            Some(die) => supply.faces(die, tray.deal(count)),
+            Some(die) => supply.faces(die, kept_dice.deal(count)),
             None => Ok(()),
         }
     }
@@ -142,27 +142,26 @@ impl Roller {
         if let Dice::Group(members) = &term.dice {
             for (place, member) in members.iter().enumerate() {
                 let total = self.settle(member, supply)?;
-                self.terms[term.index].tray.deal(members.len())[place] = total;
+                self.terms[term.index].kept_dice.deal(members.len())[place] = total;
             }
         }
-        let RolledTerm { computed, tray } = &mut self.terms[term.index];
+        let RolledTerm { computed, kept_dice } = &mut self.terms[term.index];
         let die = if matches!(term.dice, Dice::Group(_)) { None } else { term.fixed_die().or(computed.as_ref()) };
-        self.thrown += tray.modify(&term.modifiers, die, supply)?;
+        self.thrown += kept_dice.modify(&term.modifiers, die, supply)?;
         Limit::Dice.allow(self.thrown)?;
         let Some(counting) = &term.counting else {
-            return checked(tray.values().iter().copied().map(i128::from).sum::<i128>().try_into().ok());
+            return checked(kept_dice.values().iter().copied().map(i128::from).sum::<i128>().try_into().ok());
         };
         let count = |conditions| {
             let faces = Condition::faces(conditions, die);
-            tray.values().iter().copied().map(faces.tester()).map(i64::from).sum::<i64>()
+            kept_dice.values().iter().copied().map(faces.tester()).map(i64::from).sum::<i64>()
         };
         Ok(count(&counting.successes) - if counting.failures.is_empty() { 0 } else { count(&counting.failures) })
     }
 }
 
 pub(super) fn dice_count(count: i64) -> Result<usize> {
-    let count = usize::try_from(count)
-        .map_err(|_| Problem::invalid(format!("the number of dice cannot be negative, and here it is {count}")))?;
+    let count = usize::try_from(count).map_err(|_| Problem::from(DiceMistake::NegativeDice { count }))?;
     Limit::Dice.allow(count)?;
     Ok(count)
 }

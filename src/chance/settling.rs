@@ -5,25 +5,25 @@ use rustc_hash::FxHashSet;
 
 use super::Supply;
 use super::arithmetic::checked;
-use super::fates::{Fates, Standing};
+use super::marks::{MarkedDice, Standing};
 use super::ranking::Cutoff;
+use crate::diagnostic::{DiceMistake, Limit, Problem, Result};
 use crate::syntax::dice::{Condition, Die, End, Explosion, Modifier, Reroll};
-use crate::syntax::{Limit, Problem, Result, counted};
 
 /// The dice of a term that are still kept, in the order thrown. Extra dice join the end as they are earned.
 #[derive(Default)]
-pub(super) struct Tray {
-    /// Only the first `count` are in the tray. The others are room for the next roll.
+pub(super) struct KeptDice {
+    /// Only the first `count` are in the kept_dice. The others are room for the next roll.
     values: Vec<i64>,
     count: usize,
     /// How many dice its modifiers have thrown.
     extra: usize,
     /// For each extra die of an explosion, the place of the die that earned it.
     sources: Vec<usize>,
-    pub fates: Fates,
+    pub marked: MarkedDice,
 }
 
-impl Tray {
+impl KeptDice {
     #[inline]
     pub fn values(&self) -> &[i64] {
         &self.values[..self.count]
@@ -44,8 +44,8 @@ impl Tray {
     pub fn modify<S: Supply>(&mut self, modifiers: &[Modifier], die: Option<&Die>, supply: &mut S) -> Result<usize> {
         self.extra = 0;
         if S::IS_SHOWN {
-            self.fates.clear();
-            self.values[..self.count].iter().for_each(|&face| self.fates.add(face));
+            self.marked.clear();
+            self.values[..self.count].iter().for_each(|&face| self.marked.add(face));
         }
         for modifier in modifiers {
             match (modifier, die) {
@@ -59,7 +59,7 @@ impl Tray {
                 _ => {}
             }
             if S::IS_SHOWN {
-                (0..self.count).for_each(|place| self.fates.at(place).value = self.values[place]);
+                (0..self.count).for_each(|place| self.marked.at(place).value = self.values[place]);
             }
         }
         Ok(self.extra)
@@ -74,7 +74,7 @@ impl Tray {
         supply.faces(die, &mut self.deal(first + count)[first..])?;
         let added = &mut self.values[first..self.count];
         if S::IS_SHOWN {
-            added.iter().for_each(|&face| self.fates.add(face));
+            added.iter().for_each(|&face| self.marked.add(face));
         }
         Ok(added)
     }
@@ -86,13 +86,13 @@ impl Tray {
         for place in first..values.len() {
             let is_going = goes(place, values[place]);
             if S::IS_SHOWN && is_going {
-                self.fates.at(place).standing = why;
+                self.marked.at(place).standing = why;
             }
             values[staying] = values[place];
             staying += usize::from(!is_going);
         }
         if S::IS_SHOWN {
-            self.fates.close_gaps(first);
+            self.marked.close_gaps(first);
         }
         std::mem::replace(&mut self.count, staying) - staying
     }
@@ -128,7 +128,7 @@ impl Tray {
                 break;
             }
             if S::IS_SHOWN {
-                sources[thrown..earned].iter().for_each(|&source| self.fates.at(source).exploded = true);
+                sources[thrown..earned].iter().for_each(|&source| self.marked.at(source).exploded = true);
             }
             (first, taken_off) = (self.count, less);
             self.add(earned - thrown, die, supply)?.iter_mut().for_each(|value| *value -= less);
@@ -143,8 +143,8 @@ impl Tray {
     fn compound<S: Supply>(&mut self, first: usize) -> Result<()> {
         let links = (first..self.count).zip(&self.sources);
         if S::IS_SHOWN {
-            links.clone().for_each(|(place, &source)| self.fates.merge(place, source));
-            self.fates.close_gaps(first);
+            links.clone().for_each(|(place, &source)| self.marked.merge(place, source));
+            self.marked.close_gaps(first);
         }
         for (place, &source) in links.rev() {
             self.values[source] = checked(self.values[source].checked_add(self.values[place]))?;
@@ -199,11 +199,11 @@ impl Tray {
 pub(super) fn check_unique(die: &Die, dice: usize) -> Result<()> {
     let different: i64 = die.faces().ranges().iter().map(|(low, high)| high - low + 1).sum();
     if dice as i64 > different {
-        return Err(Problem::invalid(format!(
-            "{} cannot all differ, since a {die} has only {}",
-            counted(dice, "die"),
-            counted(different as usize, "face")
-        )));
+        return Err(Problem::from(DiceMistake::TooFewFacesToDiffer {
+            dice,
+            die: die.to_string(),
+            faces: different as usize,
+        }));
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Roller;
-use super::fates::{Fate, Standing};
+use super::marks::{MarkedDie, Standing};
 use crate::syntax::dice::{Dice, End, Modifier, Node, Operator, Term};
 
 /// One throw of dice, or one card or row.
@@ -81,8 +81,10 @@ impl Roller {
                     self.show_dice(term, shown);
                     return shown.push(']');
                 };
-                for (index, (member, fate)) in members.iter().zip(&self.terms[term.index].tray.fates.all).enumerate() {
-                    let kept = fate.standing == Standing::Kept;
+                for (index, (member, die)) in
+                    members.iter().zip(&self.terms[term.index].kept_dice.marked.all).enumerate()
+                {
+                    let kept = die.standing == Standing::Kept;
                     wrap(
                         &format!("{}{}", if index == 0 { "{" } else { ", " }, if kept { "" } else { "(" }),
                         member,
@@ -95,11 +97,11 @@ impl Roller {
     }
 
     fn show_dice(&self, term: &Term, shown: &mut String) {
-        let (start, tray) = (shown.len(), &self.terms[term.index].tray);
+        let (start, kept_dice) = (shown.len(), &self.terms[term.index].kept_dice);
         if term.is_plain() {
-            tray.values().iter().for_each(|value| _ = write!(shown, "{value} "));
+            kept_dice.values().iter().for_each(|value| _ = write!(shown, "{value} "));
         } else {
-            show_fates(&tray.fates.all, &term.modifiers, shown);
+            show_marked(&kept_dice.marked.all, &term.modifiers, shown);
         }
         if shown.len() == start {
             shown.push_str("no dice");
@@ -110,33 +112,33 @@ impl Roller {
 }
 
 /// Writes a space after each die.
-fn show_fates(fates: &[Fate], modifiers: &[Modifier], shown: &mut String) {
-    let mut chains: FxHashMap<usize, Vec<&Fate>> = FxHashMap::default();
-    let mut order = Vec::with_capacity(fates.len());
-    for (index, fate) in fates.iter().enumerate() {
-        match fate.standing {
-            Standing::Merged(head) => chains.entry(head).or_default().push(fate),
-            _ => order.push((index, fate)),
+fn show_marked(marked: &[MarkedDie], modifiers: &[Modifier], shown: &mut String) {
+    let mut chains: FxHashMap<usize, Vec<&MarkedDie>> = FxHashMap::default();
+    let mut order = Vec::with_capacity(marked.len());
+    for (index, die) in marked.iter().enumerate() {
+        match die.standing {
+            Standing::Merged(head) => chains.entry(head).or_default().push(die),
+            _ => order.push((index, die)),
         }
     }
     for modifier in modifiers {
         match modifier {
-            Modifier::Sort(End::Lowest) => order.sort_by_key(|(_, fate)| fate.value),
-            Modifier::Sort(End::Highest) => order.sort_by_key(|(_, fate)| Reverse(fate.value)),
+            Modifier::Sort(End::Lowest) => order.sort_by_key(|(_, die)| die.value),
+            Modifier::Sort(End::Highest) => order.sort_by_key(|(_, die)| Reverse(die.value)),
             _ => {}
         }
     }
-    for (index, fate) in order {
-        shown.push_str(if fate.standing == Standing::Kept { "" } else { "(" });
-        for (link, fate) in std::iter::once(&fate).chain(chains.get(&index).into_iter().flatten()).enumerate() {
+    for (index, die) in order {
+        shown.push_str(if die.standing == Standing::Kept { "" } else { "(" });
+        for (link, die) in std::iter::once(&die).chain(chains.get(&index).into_iter().flatten()).enumerate() {
             shown.extend((link > 0).then_some('+'));
-            _ = write!(shown, "{}", fate.face);
-            shown.extend(fate.exploded.then_some('!'));
+            _ = write!(shown, "{}", die.face);
+            shown.extend(die.exploded.then_some('!'));
         }
-        if fate.value != fate.face {
-            _ = write!(shown, "→{}", fate.value);
+        if die.value != die.face {
+            _ = write!(shown, "→{}", die.value);
         }
-        shown.push_str(match fate.standing {
+        shown.push_str(match die.standing {
             Standing::Kept => " ",
             Standing::Rerolled => "r) ",
             _ => ") ",

@@ -4,8 +4,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
 use super::CardSet;
+use crate::diagnostic::{DiceMistake, Problem, Result, Span};
 use crate::syntax::dice::Die;
-use crate::syntax::{Problem, Result, Span, counted, parse_integer};
+use crate::syntax::parse_integer;
 
 pub trait Supply {
     /// Whether a player will see these dice, so that what becomes of each has to be noted.
@@ -164,7 +165,7 @@ impl Given {
                 let bare = piece.trim_end_matches(['/', ',']).trim_end();
                 let face = bare.strip_suffix("...").or_else(|| bare.strip_suffix('…')).unwrap_or(bare);
                 if open {
-                    return Err(Problem::invalid("nothing can follow `...`")
+                    return Err(Problem::from(DiceMistake::FacesAfterTheRest)
                         .at(&word)
                         .helped("`...` rolls all the remaining dice at random"));
                 }
@@ -180,9 +181,7 @@ impl Given {
         }
         throws.retain(|faces| !faces.is_empty());
         if throws.is_empty() && !open {
-            return Err(Problem::invalid("`rolled` needs the faces that you rolled")
-                .at(&span)
-                .helped("for example, `rolled 6 4 2`"));
+            return Err(Problem::from(DiceMistake::NoFacesGiven).at(&span).helped("for example, `rolled 6 4 2`"));
         }
         throws.reverse();
         throws.iter_mut().for_each(|faces| faces.reverse());
@@ -202,11 +201,11 @@ impl Given {
 
     fn surplus(&self, faces: &[Span]) -> Result<()> {
         let (Some(last), Some(first)) = (faces.first(), faces.last()) else { return Ok(()) };
-        let message = match self.used {
-            0 => "no more dice are rolled here, so these faces are too many".to_owned(),
-            used => format!("too many faces: this throw takes {used}, and has {}", used + faces.len()),
+        let problem = match self.used {
+            0 => Problem::from(DiceMistake::FacesWithoutThrow),
+            used => Problem::from(DiceMistake::TooManyFaces { taken: used, given: used + faces.len() }),
         };
-        Err(Problem::invalid(message).at(&first.to(last)))
+        Err(problem.at(&first.to(last)))
     }
 
     /// Fails if the throw that has ended left faces over.
@@ -238,11 +237,11 @@ impl Given {
         }
         let face = self.current.pop();
         if face.is_none() && !(self.open && self.throws.is_empty()) {
-            let message = match self.used {
-                0 => format!("too few faces: another throw needs {}", wanted()),
-                used => format!("too few faces: after {}, this throw still needs {}", counted(used, "face"), wanted()),
+            let problem = match self.used {
+                0 => Problem::from(DiceMistake::ThrowWithoutFaces { wanted: wanted().to_string() }),
+                used => Problem::from(DiceMistake::TooFewFaces { taken: used, wanted: wanted().to_string() }),
             };
-            return Err(Problem::invalid(message).at(&self.span).helped(
+            return Err(problem.at(&self.span).helped(
                 "give the dice, then any explosions and rerolls; `/` starts another throw, and `...` rolls the rest",
             ));
         }
@@ -280,6 +279,7 @@ impl Given {
         let named = CardSet::card_named(word.text())
             .ok_or_else(|| Problem::unexpected(wanted(), format!("`{}`", word.text())).at(&word))?;
         let card = (named & left).cards().next();
-        card.map(Some).ok_or_else(|| Problem::invalid(format!("`{}` is not in the deck now", word.text())).at(&word))
+        card.map(Some)
+            .ok_or_else(|| Problem::from(DiceMistake::CardNotInDeck { card: word.text().to_string() }).at(&word))
     }
 }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::pool::pool_terms;
 use super::{CardSet, Face, Given, Pool, Random, Roller, Supply, Throw};
+use crate::diagnostic::{Limit, Result};
 use crate::syntax::dice::{Die, Notation};
-use crate::syntax::{Limit, Result};
 
 /// Asks a player for the faces of the throw that is described; an empty answer rolls at random.
 pub type FacesQuestion = Rc<dyn Fn(&str) -> Result<String>>;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::arguments::campaign_name;
 use super::home;
+use crate::diagnostic::Notice;
 use crate::rulebook::storage_problem;
 use crate::{Disk, Files, Interpreter, Problem};
 
@@ -30,7 +31,7 @@ pub(super) fn remember(interpreter: &Interpreter) -> Result<(), Problem> {
 /// A run with no prompt to name the campaign warns of a new one, if its name is like another's or
 /// if the run found it empty and left it so. `near` is what `if_campaign_is_new` gave at the start.
 pub(super) fn warning(interpreter: &Interpreter, name: &str, near: Option<String>) -> Option<Problem> {
-    let problem = Problem::invalid(format!("`{name}` is a new campaign"));
+    let problem = Problem::from(Notice::NewCampaign { name: name.to_string() });
     match near {
         Some(near) => Some(problem.helped(format!("did you mean `{near}`?"))),
         None => interpreter.if_campaign_is_new().map(|_| problem.helped("`campaigns` lists those that are saved")),

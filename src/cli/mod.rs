@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use crate::diagnostic::TerminalFailure;
 use crate::{Disk, Interpreter, Limit, Problem};
 use arguments::Arguments;
 use output::Output;
@@ -62,9 +63,8 @@ fn run(arguments: &Arguments) -> bool {
 }
 
 fn start(arguments: &Arguments, progress: &Arc<Progress>, is_interactive: bool) -> Result<Interpreter, Problem> {
-    let home = home().ok_or_else(|| {
-        Problem::invalid("there is no data folder to keep campaigns in").helped("set SPELLWRIGHT_HOME to a folder")
-    })?;
+    let home = home()
+        .ok_or_else(|| Problem::from(TerminalFailure::NoDataFolder).helped("set SPELLWRIGHT_HOME to a folder"))?;
     let mut builder = (Interpreter::builder().files(Disk).watcher(progress.clone()))
         .campaign(home.join("campaigns"), &arguments.campaign.clone().unwrap_or_else(campaign::remembered))?;
     if let Some(seed) = arguments.seed {

@@ -4,6 +4,7 @@ use std::io::{BufWriter, ErrorKind, Stdout, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
+use crate::diagnostic::TerminalFailure;
 use crate::{Disk, Interpreter, Layout, Problem, Report};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +49,8 @@ impl Output {
         self.flush();
         let Some(kind) = self.failure.filter(|kind| *kind != ErrorKind::BrokenPipe) else { return true };
         self.complain(
-            &Problem::invalid(format!("cannot write the output: {kind}")).to_text(layout(&std::io::stderr())),
+            &Problem::from(TerminalFailure::OutputFailed { reason: kind.to_string() })
+                .to_text(layout(&std::io::stderr())),
         );
         false
     }

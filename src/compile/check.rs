@@ -5,16 +5,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::library::arities;
 use super::{Builtin, ForeignCall, Program};
+use crate::diagnostic::{MOST_PROBLEMS, Problem, Result, RulesMistake, ScriptMistake, nearest};
 use crate::rulebook::{Definition, Rulebook, Shape, Type};
 use crate::syntax::rules::{Function, is_reserved_in_scripts};
-use crate::syntax::{MOST_PROBLEMS, Problem, Result, counted, nearest};
 
 /// The command or creation that each function serves.
 type EntryPoints<'rules> = FxHashMap<String, &'rules Shape>;
 
 pub(super) fn wrong_count(name: &str, function: &Function, count: usize) -> Problem {
-    Problem::invalid(format!("`{name}` takes {}, and is given {count}", counted(function.parameters.len(), "value")))
-        .helped(format!("it is `{}`", function.signature()))
+    Problem::from(ScriptMistake::WrongArgumentCount {
+        name: name.to_string(),
+        takes: function.parameters.len(),
+        given: count,
+    })
+    .helped(format!("it is `{}`", function.signature()))
 }
 
 impl Program {
@@ -56,7 +60,10 @@ impl Program {
         problems.extend(rules.shapes().filter_map(|(role, shape)| {
             let name = Rulebook::function_name(role, shape).filter(|name| self.overrides.named(name).is_none())?;
             let heading = shape.origins[0].span.lines().next()?;
-            let problem = Problem::invalid(format!("the {} `{}` has no function to run", role.keyword(), shape.name));
+            let problem = Problem::from(RulesMistake::NoFunctionToRun {
+                what: role.keyword().to_string(),
+                name: shape.name.to_string(),
+            });
             Some(problem.at(&heading).helped(format!("add `fn {name}(who, args) {{ … }}`")))
         }));
         problems
@@ -83,8 +90,7 @@ impl Program {
     }
 
     fn never_called(&self, name: &str) -> Problem {
-        let problem =
-            Problem::invalid(format!("`{name}` overrides nothing and is never called, so it would do nothing"));
+        let problem = Problem::from(ScriptMistake::NeverCalled { name: name.to_string() });
         match nearest(name, self.overrides.names().filter(|other| *other != name)) {
             Some(near) => problem.helped(format!("did you mean `{near}`?")),
             None => problem.helped(format!("`list {} functions` shows what can be overridden", self.rules.game)),
@@ -102,7 +108,7 @@ impl Program {
             return Ok(());
         }
         let (function, name) = (&definition.function, definition.function.name.as_str());
-        let wrong = |message: String, help: String| Err(Problem::invalid(message).at(&function.name.span).helped(help));
+        let wrong = |problem: Problem, help: String| Err(problem.at(&function.name.span).helped(help));
         let count = function.parameters.len();
         let takes = |count: usize| count < 32 && arities(name) >> count & 1 == 1;
         let is_entry_point = entry_points.contains_key(name);
@@ -113,33 +119,37 @@ impl Program {
             Builtin::named(name).keeps_its_name() || takes(count) || takes(count + 1)
         };
         if is_reserved_in_scripts(name) || name == "previous" {
-            return wrong(format!("`{name}` is a reserved word in scripts"), "choose another name".to_owned());
+            return wrong(
+                Problem::from(ScriptMistake::ReservedWord { word: name.to_string() }),
+                "choose another name".to_owned(),
+            );
         }
         if hides {
             return wrong(
-                format!("`{name}` would hide the built-in function of that name"),
+                Problem::from(ScriptMistake::HidesBuiltIn { name: name.to_string() }),
                 "choose another name".to_owned(),
             );
         }
         if is_entry_point && count != 2 {
             return wrong(
-                format!("a command's function takes 2 parameters, and this one has {count}"),
+                Problem::from(ScriptMistake::CommandParameterCount { count }),
                 format!("write `fn {name}(who, args)`"),
             );
         }
         if let Some(entry) = definition.entry.filter(|entry| !can_apply[entry.kind]) {
             let kind = &self.rules.kinds[entry.kind].name;
             return wrong(
-                format!("this would never apply, since no command takes any {kind}"),
+                Problem::from(ScriptMistake::NeverApplies { kind: kind.to_string() }),
                 format!("declare `passive kind {kind}` to apply it while the entry is on a sheet"),
             );
         }
         if count != first.parameters.len() {
-            let message = format!(
-                "the `{name}` that this overrides takes {}, and this one has {count}",
-                counted(first.parameters.len(), "parameter")
-            );
-            return wrong(message, format!("write `fn {}`", first.signature()))
+            let problem = Problem::from(ScriptMistake::OverrideParameterCount {
+                name: name.to_string(),
+                takes: first.parameters.len(),
+                has: count,
+            });
+            return wrong(problem, format!("write `fn {}`", first.signature()))
                 .map_err(|problem| problem.beside(&first.name.span, "the original"));
         }
         Ok(())

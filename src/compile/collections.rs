@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use ecow::EcoString;
 
 use super::Value;
-use crate::syntax::{Limit, Result};
+use crate::diagnostic::{Limit, Result};
 
 /// The size of a value with all its parts, each counted as often as it appears.
 #[derive(Clone, Copy, Debug, Default)]

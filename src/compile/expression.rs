@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::{Context, Unit, lower};
+use crate::diagnostic::{Limit, Problem, Result, Span};
 use crate::state::World;
+use crate::syntax::Word;
 use crate::syntax::rules::Straightened;
-use crate::syntax::{Limit, Problem, Result, Span, Word};
 
 #[derive(Clone)]
 pub struct Expression {

@@ -11,7 +11,7 @@ use rhai::{Array, Dynamic, Engine};
 use rustc_hash::FxHashMap;
 
 use super::{Builtin, FunctionId, Key, List, Map, Unit, Value, lower};
-use crate::syntax::{Limit, Problem, Result};
+use crate::diagnostic::{Limit, Problem, Result};
 
 /// The units of `library.rhai` are numbered from here.
 const FIRST_UNIT: u32 = u32::MAX - 64;

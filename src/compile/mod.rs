@@ -28,8 +28,8 @@ pub use library::{callback_function, from_dynamic, rhai_library};
 pub use overrides::Overrides;
 pub use value::{Callee, FunctionId, Shared, Value};
 
+use crate::diagnostic::{Name, Problem, Result, Span};
 use crate::rulebook::Rulebook;
-use crate::syntax::{Name, Problem, Result, Span};
 use code::Fields;
 
 /// A rulebook with its functions, each compiled when it is first needed.

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use rhai::{AST, Engine, LexError, OptimizationLevel, ParseError, ParseErrorType, Position};
 
+use crate::diagnostic::{Limit, LineMistake, Problem, Result, ScriptMistake, Span};
 use crate::syntax::rules::Straightened;
-use crate::syntax::{Limit, Problem, Result, Span};
 
 /// The name that each function is parsed under. Rhai does not let a closure capture a variable that
 /// has a function's name, so it is told of no other.
@@ -61,7 +61,7 @@ impl Text {
         let word = self.place(position).filter(|place| !place.text().is_empty());
         let found = word.map_or("the end".to_owned(), |place| format!("`{}`", place.text()));
         let reserved = |word: &str| {
-            Problem::invalid(format!("`{word}` is a reserved word in scripts")).helped("choose another name")
+            Problem::from(ScriptMistake::ReservedWord { word: word.to_string() }).helped("choose another name")
         };
         let problem = match *kind {
             Kind::MissingToken(token, _) => {
@@ -79,43 +79,44 @@ impl Text {
             Kind::Reserved(word) => reserved(&word),
             Kind::UnknownOperator(symbol) | Kind::BadInput(LexError::ImproperSymbol(symbol, _)) => {
                 match symbol.as_str() {
-                    "=" | "===" => Problem::invalid("a comparison is written `==`"),
-                    "<>" | "!==" => Problem::invalid("\"is not\" is written `!=`"),
-                    "++" | "--" => Problem::invalid("write `+= 1` or `-= 1`"),
+                    "=" | "===" => Problem::from(ScriptMistake::EqualsMisspelt),
+                    "<>" | "!==" => Problem::from(ScriptMistake::UnequalMisspelt),
+                    "++" | "--" => Problem::from(ScriptMistake::Increment),
                     word if word.starts_with(char::is_alphabetic) => reserved(word),
-                    _ => Problem::invalid(format!("`{symbol}` means nothing here")),
+                    _ => Problem::from(ScriptMistake::UnknownSymbol { symbol: symbol.to_string() }),
                 }
             }
-            Kind::BadInput(LexError::UnterminatedString) => Problem::invalid("this text has no closing quotation mark"),
-            Kind::BadInput(LexError::MalformedChar(_)) => Problem::invalid("text goes in \"double quotes\""),
+            Kind::BadInput(LexError::UnterminatedString) => Problem::from(ScriptMistake::UnclosedText),
+            Kind::BadInput(LexError::MalformedChar(_)) => Problem::from(LineMistake::SingleQuotes),
             Kind::BadInput(LexError::MalformedNumber(text)) => {
-                Problem::invalid(format!("`{text}` is not a number that a script can hold"))
+                Problem::from(ScriptMistake::BadNumber { text: text.to_string() })
                     .helped("dice go in quotes, as in `roll(\"2d6\")`")
             }
             Kind::BadInput(LexError::MalformedEscapeSequence(text)) => {
-                Problem::invalid(format!("`{text}` means nothing in text")).helped("write `\\\\` for a backslash")
+                Problem::from(ScriptMistake::BadEscape { text: text.to_string() })
+                    .helped("write `\\\\` for a backslash")
             }
             Kind::BadInput(LexError::StringTooLong(_)) => Limit::TextLength.into(),
             Kind::LiteralTooLarge(..) => Limit::ListLength.into(),
             Kind::ExprTooDeep => Problem::from(Limit::Nesting).helped("work out a part of it first, with `let`"),
             Kind::DuplicatedProperty(name) | Kind::DuplicatedVariable(name) | Kind::FnDuplicatedParam(_, name) => {
-                Problem::invalid(format!("`{name}` is given twice"))
+                Problem::from(LineMistake::GivenTwice { name: name.to_string() })
             }
             Kind::MismatchedType(wanted, _) => Problem::unexpected(
                 if wanted.contains("boolean") { "a condition" } else { "another kind of value" },
                 found,
             ),
             Kind::AssignmentToConstant(_) | Kind::AssignmentToInvalidLHS(_) => {
-                Problem::invalid("only a variable or a field can be given a value")
+                Problem::from(ScriptMistake::AssignmentToValue)
                     .helped("put what a call gives in a variable first, with `let`; a comparison is written `==`")
             }
-            Kind::WrongFnDefinition => Problem::invalid("a function cannot be declared inside another"),
-            Kind::LoopBreak => Problem::invalid("`break` and `continue` belong inside a loop"),
+            Kind::WrongFnDefinition => Problem::from(ScriptMistake::NestedFunction),
+            Kind::LoopBreak => Problem::from(ScriptMistake::BreakOutsideLoop),
             Kind::WrongSwitchIntegerCase | Kind::WrongSwitchDefaultCase | Kind::WrongSwitchCaseCondition => {
-                Problem::invalid("a `switch` lists single values, then ranges, then `_`")
+                Problem::from(ScriptMistake::SwitchOutOfOrder)
             }
             _ if found == "the end" => Problem::unexpected("a value", found),
-            _ => Problem::invalid(format!("{found} does not belong here")),
+            _ => Problem::from(ScriptMistake::Misplaced { found: found.to_string() }),
         };
         self.placed(problem, position)
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::rolls::Span;
+use crate::syntax::dice::{self, Die, Modifier, Node, Operator};
 
 const COMMON_SIDES: [i64; 7] = [4, 6, 8, 10, 12, 20, 100];
 const MOST_DICE: i64 = 100;
@@ -67,20 +68,13 @@ impl Dice {
             return Self::digits(i64::from(tens) * 10 + i64::from(units));
         }
 
-        let mut total = Span::new(0, 0);
-        for part in formula.replace('-', "+-").split('+') {
-            let Span { low, high } = term(part.strip_prefix('-').unwrap_or(part))?;
-            total = if part.starts_with('-') {
-                Span::new(total.low - high, total.high - low)
-            } else {
-                Span::new(total.low + low, total.high + high)
-            };
-        }
+        let parsed = dice::parse_plain(&crate::diagnostic::Span::typed(&formula)).ok()?;
+        let total = totals(&parsed.root).filter(|_| parsed.terms > 0 && parsed.comment.is_none())?;
         let notation = match formula.strip_prefix("1d") {
             Some(rest) if !rest.contains('d') => format!("d{rest}"),
             _ => formula.replace('f', "F"),
         };
-        formula.contains('d').then(|| Self { notation, totals: vec![total] })
+        Some(Self { notation, totals: vec![total] })
     }
 
     /// The first dice named in a phrase such as `Weather (2d6)`, and where they are.
@@ -179,29 +173,36 @@ fn is_boundary(character: char) -> bool {
     !character.is_alphanumeric() && character != '%'
 }
 
-/// The totals of `3`, `2d6`, `4df`, `d(66)` or `2d20kh1`.
-fn term(term: &str) -> Option<Span> {
-    let number = |digits: &str, most: i64| {
-        let value = digits.parse().ok().filter(|_| !digits.starts_with('0'))?;
-        (1..=most).contains(&value).then_some(value)
-    };
-    let count_of = |digits: &str, most| {
-        if digits.is_empty() { Some(1) } else { number(digits, most) }
-    };
-    let Some((count, rest)) = term.split_once('d') else {
-        let value = if term == "0" { 0 } else { number(term, MOST_SIDES)? };
-        return Some(Span::new(value, value));
-    };
-    let count = count_of(count, MOST_DICE)?;
-    let (sides, kept) = match rest.split_once('k') {
-        Some((sides, kept)) => (sides, count_of(kept.strip_prefix(['h', 'l']).unwrap_or(kept), count)?),
-        None => (rest, count),
-    };
-    match sides {
-        "f" => Some(Span::new(-kept, kept)),
-        // These would be read as digits, which leave holes in a sum.
-        "66" | "666" => None,
-        "(66)" | "(666)" => Some(Span::new(kept, kept * number(sides.trim_matches(['(', ')']), MOST_SIDES)?)),
-        _ => Some(Span::new(kept, kept * number(sides, MOST_SIDES)?)),
+/// The totals of a sum of numbers and dice such as `2d6`, `4dF` or `2d20kh1`. Anything else may leave holes.
+fn totals(node: &Node) -> Option<Span> {
+    let negated = |span: Span| Span::new(-span.high, -span.low);
+    match node {
+        Node::Number(number @ ..=MOST_SIDES) => Some(Span::new(*number, *number)),
+        Node::Negated(inner) => totals(inner).map(negated),
+        Node::Chain(first, rest) => rest.iter().try_fold(totals(first)?, |sum, (operator, node)| {
+            let part = match operator {
+                Operator::Add => totals(node)?,
+                Operator::Subtract => negated(totals(node)?),
+                _ => return None,
+            };
+            Some(Span::new(sum.low + part.low, sum.high + part.high))
+        }),
+        Node::Term(term) if term.counting.is_none() => {
+            let dice::Dice::Rolled { count: Node::Number(count @ 1..=MOST_DICE), sides } = &term.dice else {
+                return None;
+            };
+            let faces = match sides {
+                dice::Sides::Fixed(die @ (Die::Sides(_) | Die::Fate)) => Span::new(die.lowest(), die.highest()),
+                dice::Sides::Computed(Node::Number(sides)) => Span::new(1, *sides),
+                _ => return None,
+            };
+            let kept = match term.modifiers[..] {
+                [] => *count,
+                [Modifier::Keep(_, kept)] if (1..=*count).contains(&(kept as i64)) => kept as i64,
+                _ => return None,
+            };
+            (1..=MOST_SIDES).contains(&faces.high).then(|| Span::new(kept * faces.low, kept * faces.high))
+        }
+        _ => None,
     }
 }

@@ -9,6 +9,7 @@ mod delimited;
 mod dice;
 mod draft;
 mod error;
+mod exported;
 mod foundry;
 mod grid;
 mod html;
@@ -30,6 +31,7 @@ mod text;
 mod tracery;
 mod write;
 
+pub use exported::ExportedTable;
 use std::path::Path;
 
 pub use error::ImportError;
@@ -75,9 +77,9 @@ pub fn convert(file_name: &str, text: &str) -> Result<Imported, ImportError> {
     Ok(Imported { rules, tables: names, notes })
 }
 
-type Reader = fn(&Source, &mut Findings) -> Result<(), ImportError>;
+type ReadFormat = fn(&Source, &mut Findings) -> Result<(), ImportError>;
 
-fn reader(file_name: &str) -> Option<Reader> {
+fn reader(file_name: &str) -> Option<ReadFormat> {
     let extension = Path::new(file_name).extension()?.to_str()?;
     match extension.to_ascii_lowercase().as_str() {
         "md" | "markdown" => Some(markdown::read),

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::{Interpreter, verbs};
+use super::Interpreter;
 use crate::assist::{self, Completions, Highlight, Hint, Surroundings};
 use crate::line::Scope;
 use crate::load::LoadedRules;
@@ -41,10 +41,10 @@ impl Interpreter {
 
     /// Changed files are read apart, which leaves it to the next line to report what is wrong with them by then.
     fn previewing<T>(&self, assist: impl FnOnce(&Scope<'_>) -> T) -> T {
-        let last = self.preview.0.take().filter(|[base, _]| Arc::ptr_eq(base, &self.shelf));
-        let known = last.as_ref().map_or(&self.shelf, |[_, latest]| latest);
+        let last = self.preview.0.take().filter(|[base, _]| Arc::ptr_eq(base, &self.loaded_rules));
+        let known = last.as_ref().map_or(&self.loaded_rules, |[_, latest]| latest);
         let latest = known.refreshed(&self.state.setup, self.campaign.layers(), &*self.files, &mut Vec::new());
-        self.preview.0.replace(Some([self.shelf.clone(), latest.clone()]));
-        assist(&Scope::new(verbs::signatures(), &latest, &self.state))
+        self.preview.0.replace(Some([self.loaded_rules.clone(), latest.clone()]));
+        assist(&Scope::new(&self.verbs.signatures, &latest, &self.state))
     }
 }

@@ -1,11 +1,10 @@
 use std::sync::Arc;
 
-use super::Interpreter;
-use crate::campaign::Campaign;
+use super::{Interpreter, verbs};
 use crate::chance::Random;
 use crate::chance::exact::Watcher;
-use crate::machine::{Machine, Player};
-use crate::rulebook::{Files, NoFiles};
+use crate::machine::Player;
+use crate::rulebook::Files;
 use crate::state::State;
 
 /// Sets up an [`Interpreter`].
@@ -67,27 +66,22 @@ impl Builder {
     /// Makes the interpreter. No game is read until a line needs it.
     pub fn build(self) -> Interpreter {
         let random = self.seed.map_or_else(Random::unseeded, Random::seeded);
-        let campaign = Campaign::in_memory();
+        let mut table = Interpreter::new(&verbs::ALL, random);
         // A player cannot feel the wait for the disk, and a program can.
         #[cfg(feature = "sqlite")]
-        let campaign = self.campaign.map_or(campaign, |address| Campaign::on_disk(address, self.player.is_some()));
-        Interpreter {
-            state: State::new(self.has_own_seat),
-            opened_at: None,
-            has_switched: false,
-            next_campaign: None,
-            campaign,
-            misfits: Default::default(),
-            shelf: Arc::default(),
-            preview: Default::default(),
-            machine: Machine::default(),
-            random,
-            files: self.files.unwrap_or_else(|| Arc::new(NoFiles)),
-            player: self.player,
-            watcher: self.watcher,
-            threads: self.threads.unwrap_or(0),
-            notices: Vec::new(),
-            is_testing: false,
+        if let Some(address) = self.campaign {
+            table.campaign = crate::campaign::Campaign::on_disk(address, self.player.is_some());
         }
+        table.state = State::new(self.has_own_seat);
+        table.files = self.files.unwrap_or(table.files);
+        (table.player, table.watcher, table.threads) = (self.player, self.watcher, self.threads.unwrap_or(0));
+        table
+    }
+}
+
+impl Interpreter {
+    /// Starts from the bundled games, unseeded dice, no files, nothing saved and nobody to ask.
+    pub fn builder() -> Builder {
+        Builder::default()
     }
 }

@@ -4,11 +4,9 @@
 use std::path::PathBuf;
 
 use super::{Odds, Page};
-use crate::rulebook::Table;
+use crate::diagnostic::{Problem, Result, Span, listed};
+use crate::import::ExportedTable;
 use crate::syntax::command::{Token, covered};
-use crate::syntax::dice::{Die, Node};
-use crate::syntax::rules::RowKey;
-use crate::syntax::{Problem, Result, Span, listed};
 
 /// A document to save or to print.
 #[derive(Clone, Debug, PartialEq)]
@@ -119,73 +117,5 @@ impl Export {
 
     pub(super) fn of_table(table: ExportedTable, format: FileFormat, destination: Option<Destination>) -> Self {
         Self::new(Content::Table(table), format, destination)
-    }
-}
-
-/// A table as other tools have them: dice, and one range of rolls for each row.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct ExportedTable {
-    pub name: String,
-    pub description: String,
-    /// Empty for a chart.
-    pub dice: String,
-    pub columns: Vec<String>,
-    pub rows: Vec<ExportedRow>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct ExportedRow {
-    pub key: String,
-    pub range: Option<(i64, i64)>,
-    pub cells: Vec<String>,
-}
-
-impl ExportedTable {
-    pub(super) fn new(table: &Table, format: FileFormat) -> Result<Self> {
-        let is_foundry = format == FileFormat::Json;
-        let dice = match (&table.dice, table.weights.last()) {
-            (Some(dice), _) => match &dice.root {
-                // Foundry would read `d66` as a die with 66 sides.
-                Node::Term(term) if is_foundry && term.fixed_die() == Some(&Die::Digits(2)) => "1d6*10+1d6".to_owned(),
-                Node::Term(term) if is_foundry && term.fixed_die() == Some(&Die::Digits(3)) => {
-                    "1d6*100+1d6*10+1d6".to_owned()
-                }
-                _ => dice.to_string(),
-            },
-            (None, Some(whole)) if is_foundry => format!("1d{whole}"),
-            (None, Some(whole)) => format!("1{}", Die::with_sides(*whole as i64)?),
-            (None, None) if is_foundry => {
-                return Err(Problem::invalid(format!("`{}` is a chart, and Foundry's tables need dice", table.name))
-                    .helped("export it as markdown or csv"));
-            }
-            (None, None) => String::new(),
-        };
-        let mut rows = Vec::new();
-        for (index, row) in table.rows.iter().enumerate() {
-            let ranges = match &row.key {
-                RowKey::Rolls(rolls) => rolls.ranges().iter().map(|&range| Some(range)).collect(),
-                RowKey::Weight(weight) => {
-                    vec![Some((table.weights[index] as i64 - i64::from(*weight) + 1, table.weights[index] as i64))]
-                }
-                RowKey::Word(_) | RowKey::Never => vec![None],
-            };
-            rows.extend(ranges.into_iter().map(|range| {
-                let key = match (range, &row.key) {
-                    (Some((low, high)), _) => {
-                        crate::syntax::dice::FaceSet::range(low, high).to_string().replace("..", " - ")
-                    }
-                    (None, RowKey::Word(word)) => word.to_string(),
-                    (None, _) => String::new(),
-                };
-                ExportedRow { key, range, cells: table.cells_as_written(row) }
-            }));
-        }
-        let columns = if table.columns.is_empty() {
-            vec!["Result".to_owned()]
-        } else {
-            table.columns.iter().map(ToString::to_string).collect()
-        };
-        let description = [table.help.as_str(), table.provenance().unwrap_or_default()].join(" ").trim().to_owned();
-        Ok(Self { name: table.name.to_string(), description, dice, columns, rows })
     }
 }

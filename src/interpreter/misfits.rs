@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Interpreter;
+use crate::diagnostic::{CampaignMistake, Name, NameMap, Notice, Problem, Result};
 use crate::load::LoadedRules;
 use crate::rulebook::Value;
 use crate::state::{Change, World};
-use crate::syntax::{Name, NameMap, Problem, Result};
 
 const MISFITS_SHOWN: usize = 8;
 
@@ -41,7 +41,7 @@ impl Interpreter {
         }
         let sheets = || self.state.world.sheets().iter().filter(|sheet| sheet.is_saved());
         let checked = match &self.misfits.checked {
-            Some((shelf, checked)) if Arc::ptr_eq(shelf, &self.shelf) => *checked,
+            Some((loaded_rules, checked)) if Arc::ptr_eq(loaded_rules, &self.loaded_rules) => *checked,
             Some(_) => {
                 sheets().for_each(|sheet| self.misfits.watch(&sheet.game));
                 0
@@ -57,37 +57,39 @@ impl Interpreter {
         for (game, known) in games.iter_mut().skip(checked) {
             let misfits = if !sheets().any(|sheet| sheet.game == *game) {
                 Vec::new()
-            } else if self.shelf.game_named(game.as_str()).is_none() {
+            } else if self.loaded_rules.game_named(game.as_str()).is_none() {
                 vec![format!("the game {game} is not loaded, so its sheets cannot be played")]
             } else {
-                self.shelf.rules(game).map_or(Vec::new(), |rules| self.state.world.misfits(&rules))
+                self.loaded_rules.rules(game).map_or(Vec::new(), |rules| self.state.world.misfits(&rules))
             };
             let earlier = std::mem::take(known);
             news.extend(misfits.into_iter().filter(|misfit| known.insert(misfit.clone()) && !earlier.contains(misfit)));
         }
-        self.misfits.checked = Some((self.shelf.clone(), games.len()));
-        if news.len() > MISFITS_SHOWN {
-            let more = news.drain(MISFITS_SHOWN - 1..).len();
-            news.push(format!("{more} more values do not fit the rules"));
-        }
-        let last =
-            news.pop().map(|last| Problem::invalid(last).helped("saved values are kept for when the rules come back"));
-        self.notices.extend(news.into_iter().map(Problem::invalid).chain(last));
+        self.misfits.checked = Some((self.loaded_rules.clone(), games.len()));
+        let more = (news.len() > MISFITS_SHOWN).then(|| news.drain(MISFITS_SHOWN - 1..).len());
+        let mut news: Vec<_> = news
+            .into_iter()
+            .map(|description| Problem::from(Notice::Misfit { description: description.to_string() }))
+            .collect();
+        news.extend(more.map(|count| Problem::from(Notice::MoreMisfits { count })));
+        let last = news.pop().map(|last| last.helped("saved values are kept for when the rules come back"));
+        self.notices.extend(news.into_iter().chain(last));
     }
 
     /// With a layer missing, a number may only seem out of range, and a change would start from the wrong one.
     pub(super) fn check_changes_start_from_saved(&self, before: &World, changes: &[Change]) -> Result<()> {
-        let Some(missing) = self.shelf.saved().find(|package| package.layers.is_empty()) else { return Ok(()) };
+        let Some(missing) = self.loaded_rules.saved().find(|package| package.layers.is_empty()) else { return Ok(()) };
         let is_cut_down = |change: &&Change| {
             let mut sheets = before.sheets().iter().filter(|sheet| sheet.name.matches(&change.who));
             let saved = sheets.find_map(|sheet| sheet.fields.get(&Name::new(&change.field)));
             matches!(saved, Some(saved @ Value::Number(_)) if *saved != change.from)
         };
         let Some(Change { who, field, .. }) = changes.iter().find(is_cut_down) else { return Ok(()) };
-        Err(Problem::invalid(format!(
-            "{who}'s `{field}` does not fit the rules while `{}` cannot be read",
-            missing.name
-        ))
+        Err(Problem::from(CampaignMistake::ChangeWithoutLayer {
+            who: who.to_string(),
+            field: field.to_string(),
+            layer: missing.name.to_string(),
+        })
         .helped(format!("mend or `load` its file, or `unload {}` to go on without it", missing.name.typed())))
     }
 }

@@ -15,6 +15,7 @@ mod report;
 mod request;
 mod testing;
 mod transaction;
+mod verb;
 mod verbs;
 mod wording;
 
@@ -22,7 +23,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use builder::Builder;
-pub(crate) use export::{Content, ExportedTable};
+pub(crate) use export::Content;
 pub use export::{Export, FileFormat};
 pub use outline::{Character, Declaration, Field, FieldType, Game, Kind, Viewer};
 pub use pausing::{Pause, Waiting};
@@ -32,15 +33,16 @@ pub use report::{Block, Case, Odds, Page, Report};
 use crate::campaign::Campaign;
 use crate::chance::Random;
 use crate::chance::exact::Watcher;
+use crate::diagnostic::{Name, Notice, Problem, Result, Source, Span};
 use crate::load::{LoadedRules, Package};
 use crate::machine::{Machine, Player};
-use crate::rulebook::{Files, Rulebook, read_text};
+use crate::rulebook::{Files, NoFiles, Rulebook, read_text};
 use crate::state::{Seat, State};
 use crate::syntax::command::{Statement, covered, parse_line};
-use crate::syntax::{Name, Problem, Result, Source, Span};
 use assisting::Preview;
 use misfits::Misfits;
 use request::Request;
+use verb::Verbs;
 
 const _: fn() = || {
     fn is_send<T: Send>() {}
@@ -49,6 +51,7 @@ const _: fn() = || {
 
 /// The rules, the sheets and the dice of one table. It can move between threads.
 pub struct Interpreter {
+    verbs: &'static Verbs,
     state: State,
     campaign: Campaign,
     /// The saved seat when the campaign was first read.
@@ -58,7 +61,7 @@ pub struct Interpreter {
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the program remembers a campaign"))]
     has_switched: bool,
     misfits: Misfits,
-    shelf: Arc<LoadedRules>,
+    loaded_rules: Arc<LoadedRules>,
     preview: Preview,
     random: Random,
     machine: Machine,
@@ -72,9 +75,27 @@ pub struct Interpreter {
 }
 
 impl Interpreter {
-    /// Starts from the bundled games, unseeded dice, no files, nothing saved and nobody to ask.
-    pub fn builder() -> Builder {
-        Builder::default()
+    /// A table with only the bundled games, no files, nothing saved and nobody to ask.
+    fn new(verbs: &'static Verbs, random: Random) -> Self {
+        Self {
+            verbs,
+            state: State::default(),
+            campaign: Campaign::in_memory(),
+            opened_at: None,
+            next_campaign: None,
+            has_switched: false,
+            misfits: Misfits::default(),
+            loaded_rules: Arc::default(),
+            preview: Preview::default(),
+            random,
+            machine: Machine::default(),
+            files: Arc::new(NoFiles),
+            player: None,
+            watcher: None,
+            threads: 0,
+            notices: Vec::new(),
+            is_testing: false,
+        }
     }
 
     /// Runs a line and gives a report for each command in it. A line that fails changes nothing.
@@ -126,36 +147,27 @@ impl Interpreter {
         let packages =
             paths.iter().map(|path| Package::read(&*self.files, path.as_ref())).collect::<Result<Vec<_>>>()?;
         if !packages.is_empty() {
-            let before = self.shelf.clone();
+            let before = self.loaded_rules.clone();
             // A saved layer that has changed is checked as the campaign is read, and may need one of these.
             for package in &packages {
-                self.shelf = self.shelf.with_unchecked(Arc::new(package.clone()), false);
+                self.loaded_rules = self.loaded_rules.with_unchecked(Arc::new(package.clone()), false);
             }
             let layers = packages.iter().flat_map(|package| &package.layers);
-            let checked = self.catch_up().and_then(|()| Problem::gather(self.shelf.problems_with(layers)));
-            checked.inspect_err(|_| self.shelf = before)?;
-            self.notices.extend(packages.iter().flat_map(|package| &package.notes).map(Problem::invalid));
+            let checked = self.catch_up().and_then(|()| Problem::gather(self.loaded_rules.problems_with(layers)));
+            checked.inspect_err(|_| self.loaded_rules = before)?;
+            self.notices.extend(
+                packages
+                    .iter()
+                    .flat_map(|package| &package.notes)
+                    .map(|note| Problem::from(Notice::LoadNote { note: note.to_string() })),
+            );
         }
         Ok(())
     }
 
-    /// The built-in verbs and the bundled games.
-    #[cfg(feature = "cli")]
-    pub(crate) fn first_words() -> impl Iterator<Item = &'static str> {
-        verbs::signatures().iter().map(|verb| verb.name).chain(crate::load::bundled_games())
-    }
-
-    /// Whether `verb` is a built-in one that is followed by a path.
-    #[cfg(feature = "cli")]
-    pub(crate) fn takes_path(verb: &str) -> bool {
-        use crate::line::Operand;
-        let verb = verbs::signatures().iter().find(|own| own.name.eq_ignore_ascii_case(verb));
-        verb.is_some_and(|verb| verb.takes(Operand::Path) || verb.position_of(Operand::Layer) == Some(0))
-    }
-
     /// Loads rules that are not in a file. Loading the same `name` again replaces them.
     pub fn load_text(&mut self, name: &str, rules: &str) -> Result<()> {
-        self.shelf = self.shelf.with([Package::from_text(name, rules)?], false)?;
+        self.loaded_rules = self.loaded_rules.with([Package::from_text(name, rules)?], false)?;
         Ok(())
     }
 
@@ -173,12 +185,13 @@ impl Interpreter {
 
     /// Brings the loaded rules up to date with their files and with the state.
     fn refresh(&mut self) {
-        self.shelf = self.shelf.refreshed(&self.state.setup, self.campaign.layers(), &*self.files, &mut self.notices);
+        self.loaded_rules =
+            self.loaded_rules.refreshed(&self.state.setup, self.campaign.layers(), &*self.files, &mut self.notices);
     }
 
     fn rules(&self, game: &Name) -> Result<Arc<Rulebook>> {
         self.misfits.watch(game);
-        self.shelf.rules(game)
+        self.loaded_rules.rules(game)
     }
 
     /// The rules of the game that the request names, or else of the one in use.

@@ -2,10 +2,10 @@
 
 use super::{Interpreter, Page, Report};
 use crate::campaign::Campaign;
+use crate::diagnostic::{Result, counted};
 use crate::load::LoadedRules;
 use crate::rulebook::Value;
 use crate::state::State;
-use crate::syntax::{Result, counted};
 
 impl Interpreter {
     /// Reads the campaign now, rather than at the first line, and leaves a notice of whatever no
@@ -34,7 +34,7 @@ impl Interpreter {
     #[cfg(feature = "cli")]
     pub(crate) fn exit(mut self) -> Result<()> {
         let closed = self.leave_campaign();
-        std::mem::forget((self.machine, self.shelf));
+        std::mem::forget((self.machine, self.loaded_rules));
         closed
     }
 
@@ -58,8 +58,8 @@ impl Interpreter {
     pub(super) fn enter_campaign(&mut self, campaign: Campaign, state: State) -> Result<()> {
         let left = self.leave_campaign();
         self.notices.extend(left.err());
-        let kept = self.shelf.packages.iter().filter(|loaded| !loaded.is_saved);
-        self.shelf = LoadedRules::new(kept.cloned().collect(), Default::default());
+        let kept = self.loaded_rules.packages.iter().filter(|loaded| !loaded.is_saved);
+        self.loaded_rules = LoadedRules::new(kept.cloned().collect(), Default::default());
         (self.campaign, self.state, self.misfits) = (campaign, state, Default::default());
         self.has_switched = true;
         self.open()

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::Interpreter;
+use crate::diagnostic::{Name, Problem, Result};
 use crate::rulebook::{self, Fields, Rulebook, Shape, Type, Value};
 use crate::state::Holder;
-use crate::syntax::{Name, Problem, Result};
 
 /// A game with its layers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -172,8 +172,9 @@ fn declaration(rules: &Rulebook, shape: &Shape) -> Declaration {
 
 impl Game {
     fn new(rules: &Rulebook) -> Self {
-        let all =
-            |shapes: &crate::syntax::NameMap<Shape>| shapes.values().map(|shape| declaration(rules, shape)).collect();
+        let all = |shapes: &crate::diagnostic::NameMap<Shape>| {
+            shapes.values().map(|shape| declaration(rules, shape)).collect()
+        };
         let kind = |(shape, index): (&Shape, usize)| {
             let keys = || shape.fields.values().map(|field| field.identifier.clone());
             let entry = |entry: &rulebook::Entry| (entry.name.to_string(), keys().zip(entry.values.clone()).collect());
@@ -199,7 +200,7 @@ impl Interpreter {
     /// The names of the games, bundled and loaded.
     pub fn games(&mut self) -> Result<Vec<String>> {
         self.catch_up()?;
-        Ok(self.shelf.games().iter().map(Name::to_string).collect())
+        Ok(self.loaded_rules.games().iter().map(Name::to_string).collect())
     }
 
     /// What a game declares, with its layers and settings as they are now.
@@ -232,7 +233,7 @@ impl Interpreter {
     }
 
     fn game_named(&self, name: &str) -> Result<Name> {
-        self.shelf.game_named(name).ok_or_else(|| Problem::unknown("game", name, self.shelf.games()))
+        self.loaded_rules.game_named(name).ok_or_else(|| Problem::unknown("game", name, self.loaded_rules.games()))
     }
 }
 

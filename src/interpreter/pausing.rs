@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::replay::{Replay, Reply, Shown, overtaken};
 use super::{Interpreter, Report};
 use crate::chance::Random;
+use crate::diagnostic::{Result, Span};
 use crate::machine::Question;
 use crate::state::Seat;
 use crate::syntax::command::{Statement, parse_line};
-use crate::syntax::{Result, Span};
 
 /// A line that waits for an answer, and has changed nothing so far. Dropping it cancels the line.
 #[must_use]

@@ -2,32 +2,33 @@
 
 use std::sync::Arc;
 
-use super::{Interpreter, Report, verbs};
+use super::{Interpreter, Report};
 use crate::chance::Thrower;
 use crate::compile::Context;
+use crate::diagnostic::{LineMistake, OddsMistake, Problem, Result};
 use crate::line::{Form, Meaning, Request, Subject, usage};
 use crate::machine::Call;
 use crate::play::Action;
 use crate::rulebook::{Field, Rulebook, Shape, Type};
 use crate::state::Holder;
+use crate::syntax::Word;
 use crate::syntax::rules::Role;
-use crate::syntax::{Problem, Result, Word};
 
 impl Interpreter {
     /// Adds to the world whatever the action needs that is not there yet, such as a new sheet.
     pub(super) fn prepare(&mut self, request: &Request<'_>) -> Result<Action> {
         if let Some(words) = request.actor_words.as_ref().filter(|_| request.is_for_everyone) {
-            return Err(Problem::invalid("odds are of what one character does")
+            return Err(Problem::from(OddsMistake::OddsOfEveryone)
                 .at(words)
                 .helped("name each in a command of its own, with `;` between"));
         }
         let no_odds = || {
-            Problem::invalid(format!("`{}` has no odds", request.verb.name))
+            Problem::from(OddsMistake::NoOdds { verb: request.verb.name.to_string() })
                 .at(&request.verb.span)
                 .helped("odds are of dice, tables and a game's commands")
         };
         match request.meaning {
-            Meaning::BuiltIn(signature) => verbs::of(signature).prepare.ok_or_else(no_odds)?(self, request),
+            Meaning::BuiltIn(signature) => self.verbs.of(signature).prepare.ok_or_else(no_odds)?(self, request),
             Meaning::Command => self.prepare_command(request),
             _ => Err(no_odds()),
         }
@@ -36,12 +37,12 @@ impl Interpreter {
     /// Who acts: the character named, the active one if it is of this game, or the stand-in.
     pub(super) fn context(&mut self, rules: &Rulebook, actor: Option<usize>) -> Result<Context> {
         self.misfits.watch(&rules.game);
-        let program = self.shelf.program(&rules.game)?;
+        let program = self.loaded_rules.program(&rules.game)?;
         let world = &mut self.state.world;
         let setup = &self.state.setup;
         let seated = setup.character.as_ref().filter(|_| actor.is_none() && setup.game.as_ref() == Some(&rules.game));
-        let gone = |name| {
-            Problem::invalid(format!("{name} was acting here, and has since been renamed or removed"))
+        let gone = |name: &crate::diagnostic::Name| {
+            Problem::from(LineMistake::ActorGone { name: name.to_string() })
                 .helped("`party` shows who there is, and `as NAME` or `as nobody` chooses")
         };
         let seated = seated.map(|name| {
@@ -94,12 +95,12 @@ impl Interpreter {
         &mut self,
         action: &Action,
         request: &Request<'_>,
-    ) -> Result<(crate::play::Outcome, Option<crate::syntax::Name>)> {
+    ) -> Result<(crate::play::Outcome, Option<crate::diagnostic::Name>)> {
         let mut thrower = Thrower::new(self.random.clone());
         thrower.given.clone_from(&request.rolled);
         if let Some(player) = self.player.clone().filter(|_| self.state.setup.manual_dice) {
             thrower.manual = Some(std::rc::Rc::new(move |throw| {
-                player.faces(throw).ok_or_else(|| crate::syntax::Cause::Cancelled.into())
+                player.faces(throw).ok_or_else(|| crate::diagnostic::Cause::Cancelled.into())
             }));
         }
         let before = self.state.world.clone();
@@ -113,8 +114,11 @@ impl Interpreter {
 }
 
 fn missing(rules: &Rulebook, shape: &Shape, field: &Field) -> Problem {
-    let problem =
-        Problem::invalid(format!("`{}` needs `{}`: {}", shape.name, field.name, field.declared.wanted(rules)));
+    let problem = Problem::from(LineMistake::MissingParameter {
+        command: shape.name.to_string(),
+        parameter: field.name.to_string(),
+        wanted: field.declared.wanted(rules).to_string(),
+    });
     let problem = if matches!(field.declared.item(), Type::Entry(_)) {
         problem.suggesting("", field.declared.words(rules))
     } else {

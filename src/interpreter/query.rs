@@ -1,17 +1,18 @@
 //! Reads `odds`, `simulate` and `compare`: the commands, the closing clauses and the sweeps.
 
 use std::borrow::Cow;
-use std::sync::Arc as Rc;
+use std::sync::Arc;
 
 use super::request::Request;
 use super::{Case, Export, Interpreter, Odds, Report};
 use crate::compile::{Context, Expression};
-use crate::load::{Loaded as Slot, LoadedRules as Shelf, Package as Pack, SET_LAYER, loose_tables};
+use crate::diagnostic::{Limit, LineMistake, Name, OddsMistake, Problem, Result, Span};
+use crate::load::{Loaded, LoadedRules, Package, SET_LAYER, loose_tables};
 use crate::odds::{Answer, Effort, Query, Repeat};
 use crate::play::Action;
 use crate::rulebook::{Purpose, Value};
 use crate::syntax::command::{Statement, Token, TokenKind, covered, parse_line, split_expressions};
-use crate::syntax::{Limit, Name, Problem, Result, Span, parse_integer};
+use crate::syntax::parse_integer;
 
 /// Seconds of work that `odds` does before it samples, unless `set` says otherwise.
 pub(super) const USUAL_BUDGET: u32 = 2;
@@ -63,7 +64,8 @@ impl Asked {
             while let Some(start) = tokens.iter().rposition(is_clause) {
                 let clause = tokens.split_off(start);
                 let words = covered(&clause[1..]).ok_or_else(|| {
-                    Problem::invalid(format!("something has to follow `{}`", clause[0].text())).at(&clause[0].span)
+                    Problem::from(OddsMistake::EmptyClause { clause: (clause[0].text()).to_string() })
+                        .at(&clause[0].span)
                 })?;
                 if clauses
                     .iter_mut()
@@ -71,12 +73,13 @@ impl Asked {
                     .and_then(|(_, slot)| slot.replace(words))
                     .is_some()
                 {
-                    return Err(Problem::invalid(format!("`{}` is given twice", clause[0].text())).at(&clause[0].span));
+                    return Err(Problem::from(LineMistake::GivenTwice { name: (clause[0].text()).to_string() })
+                        .at(&clause[0].span));
                 }
             }
         }
         if let Some(early) = statements.iter().flat_map(|statement| &statement.tokens).find(|token| is_clause(token)) {
-            return Err(Problem::invalid(format!("`{}` goes after the last command", early.text()))
+            return Err(Problem::from(OddsMistake::ClauseTooEarly { clause: early.text().to_string() })
                 .at(&early.span)
                 .helped("a query takes the rest of its line; ask the next on a line of its own"));
         }
@@ -85,12 +88,12 @@ impl Asked {
         }
         let [(_, times), (_, until), (_, measures), (_, without)] = clauses;
         if let (Some(_), Some(until)) = (&times, &until) {
-            return Err(Problem::invalid("a query has `times` or `until`, not both")
+            return Err(Problem::from(OddsMistake::TimesAndUntil)
                 .at(until)
                 .helped("to stop at the latest after 10, write `until … || steps == 10`"));
         }
         if let Some(without) = without.as_ref().filter(|_| !request.verb.name.matches("compare")) {
-            return Err(Problem::invalid("`without` belongs to `compare`").at(without));
+            return Err(Problem::from(OddsMistake::WithoutOutsideCompare).at(without));
         }
         let mut measures = measures.as_ref().map_or(Ok(Vec::new()), split_expressions)?;
         let mut seen = std::collections::BTreeSet::new();
@@ -140,7 +143,7 @@ impl Asked {
 
 impl Interpreter {
     /// The odds, or a file of them if `-o` asked for one.
-    pub(super) fn report_odds(&mut self, asked: &Asked, other: Option<Rc<Shelf>>) -> Result<Report> {
+    pub(super) fn report_odds(&mut self, asked: &Asked, other: Option<Arc<LoadedRules>>) -> Result<Report> {
         let odds = self.odds(asked, other)?;
         match asked.destination.clone() {
             Some(destination) => Export::of_odds(odds, destination).map(Report::Export),
@@ -148,8 +151,8 @@ impl Interpreter {
         }
     }
 
-    /// With `other`, each case is also worked out under that shelf's rules.
-    pub(super) fn odds(&mut self, asked: &Asked, other: Option<Rc<Shelf>>) -> Result<Odds> {
+    /// With `other`, each case is also worked out under that loaded_rules's rules.
+    pub(super) fn odds(&mut self, asked: &Asked, other: Option<Arc<LoadedRules>>) -> Result<Odds> {
         let mut odds = Odds {
             query: asked.text.clone(),
             cases: Vec::new(),
@@ -168,12 +171,12 @@ impl Interpreter {
                     (notation.to_string(), notation.root.is_comparison() && notation.repeat.is_none());
             }
             let without = other.as_ref().map(|other| {
-                let own = std::mem::replace(&mut self.shelf, other.clone());
+                let own = std::mem::replace(&mut self.loaded_rules, other.clone());
                 let query = self.query(asked, &statements).map_err(|problem| {
                     problem
                         .helped("this has to work without the homebrew too; `without LAYER` leaves out just one layer")
                 });
-                self.shelf = own;
+                self.loaded_rules = own;
                 self.answer(&query?, asked.samples, &mut effort)
             });
             odds.cases.push(Case {
@@ -222,7 +225,7 @@ impl Interpreter {
         for statement in statements {
             let request = self.request(statement, &[])?;
             if request.rolled.is_some() {
-                return Err(Problem::invalid("`rolled` gives one roll, and odds are of all of them")
+                return Err(Problem::from(OddsMistake::RolledInOdds)
                     .at(&request.verb.span)
                     .helped("leave `rolled` out"));
             }
@@ -252,39 +255,40 @@ impl Interpreter {
         self.context(&rules, None)
     }
 
-    /// The shelf without one layer, or else without every layer that changes a game.
-    pub(super) fn shelf_without(&self, asked: &Asked) -> Result<Rc<Shelf>> {
+    /// The loaded rules without one layer, or else without every layer that changes a game.
+    pub(super) fn loaded_rules_without(&self, asked: &Asked) -> Result<Arc<LoadedRules>> {
         let names = || {
-            self.shelf
+            self.loaded_rules
                 .layers()
                 .filter(|layer| !matches!(layer.purpose, Purpose::Game(_)))
                 .map(|layer| layer.name.as_str())
-                .chain((!self.shelf.settings.is_empty()).then_some(SET_LAYER))
+                .chain((!self.loaded_rules.settings.is_empty()).then_some(SET_LAYER))
         };
         if names().next().is_none() {
-            return Err(Problem::invalid("there is no homebrew to compare with")
+            return Err(Problem::from(OddsMistake::NothingToCompare)
                 .helped("`load` a layer first, or change a setting with `set`"));
         }
         let named = asked.without.as_ref().map(|name| {
             Name::new(&std::path::Path::new(name.text()).file_stem().unwrap_or_default().to_string_lossy())
         });
-        let keep = |slot: &Slot| {
-            let mut layers = slot.package.layers.clone();
+        let keep = |loaded: &Loaded| {
+            let mut layers = loaded.package.layers.clone();
             layers.retain(|layer| match (&layer.purpose, &named) {
                 (Purpose::Game(_), _) => true,
-                (_, Some(named)) => layer.name != *named && slot.package.name != *named,
+                (_, Some(named)) => layer.name != *named && loaded.package.name != *named,
                 (purpose, None) => matches!(purpose, Purpose::Tables),
             });
-            Slot { package: Pack { layers, ..(*slot.package).clone() }.into(), ..*slot }
+            Loaded { package: Package { layers, ..(*loaded.package).clone() }.into(), ..*loaded }
         };
         let keeps_settings = named.as_ref().is_some_and(|named| !named.matches(SET_LAYER));
-        let other = Shelf::new(
-            self.shelf.packages.iter().map(keep).collect(),
-            if keeps_settings { self.shelf.settings.clone() } else { Default::default() },
+        let other = LoadedRules::new(
+            self.loaded_rules.packages.iter().map(keep).collect(),
+            if keeps_settings { self.loaded_rules.settings.clone() } else { Default::default() },
         );
         match &asked.without {
             Some(name)
-                if other.layers().count() == self.shelf.layers().count() && other.settings == self.shelf.settings =>
+                if other.layers().count() == self.loaded_rules.layers().count()
+                    && other.settings == self.loaded_rules.settings =>
             {
                 Err(Problem::unknown("layer", name.text(), names()).at(name))
             }

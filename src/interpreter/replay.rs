@@ -4,9 +4,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::chance::Throw;
+use crate::diagnostic::{CampaignMistake, Cause, Problem, Result};
 use crate::machine::{Player, Question, Said};
 use crate::rulebook::Value;
-use crate::syntax::{Cause, Problem, Result};
 
 #[derive(Default)]
 pub(super) struct Replay {
@@ -128,7 +128,7 @@ impl Replay {
 }
 
 pub(super) fn overtaken() -> Problem {
-    Problem::invalid("another terminal changed what this line depends on while you were answering")
+    Problem::from(CampaignMistake::Overtaken)
         .helped("nothing changed; enter it again, with `rolled` to keep the dice that you saw")
 }
 

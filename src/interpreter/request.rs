@@ -1,16 +1,15 @@
 //! Reads statements in the interpreter's own scope, and runs what they ask for.
 
-use super::verbs;
 use super::{Interpreter, Report};
+use crate::diagnostic::{Cause, LineMistake, Problem, Result};
 use crate::line::Meaning;
 pub(super) use crate::line::{Request, Scope};
 use crate::play::Outcome;
 use crate::syntax::command::Statement;
-use crate::syntax::{Cause, Problem, Result};
 
 impl Interpreter {
     pub(super) fn scope(&self) -> Scope<'_> {
-        Scope::new(verbs::signatures(), &self.shelf, &self.state)
+        Scope::new(&self.verbs.signatures, &self.loaded_rules, &self.state)
     }
 
     pub(super) fn request<'line>(
@@ -38,7 +37,7 @@ impl Interpreter {
 
     fn run_once(&mut self, request: &Request<'_>) -> Result<Report> {
         match request.meaning {
-            Meaning::BuiltIn(signature) => (verbs::of(signature).run)(self, request),
+            Meaning::BuiltIn(signature) => (self.verbs.of(signature).run)(self, request),
             _ => self.play(request),
         }
     }
@@ -53,7 +52,7 @@ impl Interpreter {
         let is_for_one = request.readable_form().is_some_and(|form| !form.is_for_actor());
         if is_for_one || request.rolled.is_some() {
             let what = if is_for_one { "this command" } else { "`rolled`" };
-            return Err(placed(Problem::invalid(format!("{what} is for one character, and not for everyone"))));
+            return Err(placed(Problem::from(LineMistake::NotForEveryone { what: what.to_string() })));
         }
         let rules = self.rules_for(request)?;
         let is_players =
@@ -83,7 +82,7 @@ impl Interpreter {
         if refusals.len() < party.len() {
             return Ok(());
         }
-        let nobody = Problem::invalid(format!("nobody plays {} yet", rules.game));
+        let nobody = Problem::from(LineMistake::NobodyPlays { game: rules.game.to_string() });
         Err(refusals
             .into_iter()
             .next()

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use super::query::Asked;
 use super::{Block, Interpreter, Report};
+use crate::diagnostic::{Cause, Name, Problem, Result, RulesMistake, Span};
 use crate::load::LoadedRules;
 
 use crate::compile::Expression;
 use crate::odds::evaluate;
-use crate::rulebook::{Fields, NoFiles, Value};
+use crate::rulebook::{Fields, Value};
 use crate::state::{Setup, State};
 use crate::syntax::command::{Statement, parse_line};
 use crate::syntax::rules::{Expectation, Figure, Test, TestStep};
-use crate::syntax::{Cause, Name, Problem, Result, Span};
 
 /// The last line of a test, and what came of it.
 struct Played {
@@ -24,18 +24,18 @@ struct Played {
 
 impl Interpreter {
     /// An empty table with these rules, fixed dice, no files and nobody to ask.
-    pub(super) fn scratch(&self, shelf: &Arc<LoadedRules>, game: Option<&Name>) -> Self {
-        let setup = Setup { game: game.cloned(), settings: shelf.settings.clone(), ..Setup::default() };
+    pub(super) fn scratch(&self, loaded_rules: &Arc<LoadedRules>, game: Option<&Name>) -> Self {
+        let setup = Setup { game: game.cloned(), settings: loaded_rules.settings.clone(), ..Setup::default() };
         let state = State { setup: Arc::new(setup), ..State::default() };
-        let mut scratch = Self::builder().seed(0).files(NoFiles).build();
-        (scratch.state, scratch.shelf) = (state, shelf.clone());
+        let mut scratch = Self::new(self.verbs, crate::chance::Random::seeded(0));
+        (scratch.state, scratch.loaded_rules) = (state, loaded_rules.clone());
         (scratch.threads, scratch.watcher, scratch.is_testing) = (self.threads, self.watcher.clone(), true);
         scratch
     }
 
     pub(super) fn run_test(mut self, test: &Test) -> Result<()> {
         if !test.steps.iter().any(|step| matches!(step, TestStep::Expect(..))) {
-            return Err(Problem::invalid("this test expects nothing")
+            return Err(Problem::from(RulesMistake::TestExpectsNothing)
                 .at(&test.name.span)
                 .helped("add a line such as `expect total == 7`"));
         }
@@ -119,7 +119,7 @@ impl Interpreter {
             Value::Flag(true) => Ok(()),
             Value::Flag(false) => {
                 let shown: Vec<String> = facts.iter().map(|(name, value)| format!("{name}: {value}")).collect();
-                let problem = Problem::invalid("this expectation is not met");
+                let problem = Problem::from(RulesMistake::ExpectationNotMet);
                 Err(if shown.is_empty() {
                     problem
                 } else {
@@ -137,10 +137,8 @@ impl Interpreter {
         expression: &Span,
         figure: &Figure,
     ) -> Result<()> {
-        let no_query = || {
-            Problem::invalid("a chance or a mean is of the `odds` line before it")
-                .helped("put a line such as `> odds 2d6` above this one")
-        };
+        let no_query =
+            || Problem::from(RulesMistake::FigureWithoutOdds).helped("put a line such as `> odds 2d6` above this one");
         let (first, rest) =
             statements.split_first().filter(|(first, _)| first.tokens[0].is("odds")).ok_or_else(no_query)?;
         let request = self.request(first, rest)?;
@@ -148,18 +146,18 @@ impl Interpreter {
         asked.measures = vec![expression.clone()];
         let odds = self.odds(&asked, None)?;
         let [case] = &odds.cases[..] else {
-            return Err(Problem::invalid("a sweep has several answers").helped("ask about one case at a time"));
+            return Err(Problem::from(RulesMistake::FigureOfSweep).helped("ask about one case at a time"));
         };
         let tally = &case.answer.tallies[0];
         let (found, variance) = match tally.mean().zip(tally.spread()) {
             Some((found, spread)) if mean => (found, spread * spread),
             _ if !mean && tally.is_yes_or_no() => (tally.chance_of(&Value::Flag(true)), 0.25),
             _ => {
-                return Err(Problem::invalid(format!(
-                    "`{}` is not {}",
-                    expression.text(),
-                    if mean { "always a number" } else { "a condition" }
-                )));
+                let problem = match mean {
+                    true => Problem::from(RulesMistake::MeanOfOther { expression: expression.text().to_string() }),
+                    false => Problem::from(RulesMistake::ChanceOfOther { expression: expression.text().to_string() }),
+                };
+                return Err(problem);
             }
         };
         // Twice the 95% margin, so that a sampled answer hardly ever fails by luck.

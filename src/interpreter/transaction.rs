@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use super::journaling::{deed, recorded};
 use super::replay::Replay;
-use super::{Interpreter, Report, verbs};
+use super::{Interpreter, Report};
 use crate::campaign::{Deed, Saving};
 use crate::chance::Random;
+use crate::diagnostic::{LineMistake, Problem, Result, Span};
 use crate::line::{Meaning, Reach, whole};
 use crate::load::LoadedRules;
 use crate::state::State;
 use crate::syntax::command::{Statement, parse_line};
-use crate::syntax::{Problem, Result, Span};
 use smallvec::SmallVec;
 
 /// A batch ends at either, so that its results are not kept waiting.
@@ -25,7 +25,7 @@ const MOST_COMMANDS_BEFORE_ALIAS: usize = 100;
 #[derive(Clone)]
 struct Snapshot {
     state: State,
-    shelf: Arc<LoadedRules>,
+    loaded_rules: Arc<LoadedRules>,
     random: Random,
 }
 
@@ -153,7 +153,7 @@ impl Interpreter {
     }
 
     pub(super) fn keep_layers(&mut self) {
-        for package in self.shelf.saved().filter(|package| !package.layers.is_empty()) {
+        for package in self.loaded_rules.saved().filter(|package| !package.layers.is_empty()) {
             self.campaign.keep_layer(&package.path, &package.texts);
         }
     }
@@ -193,15 +193,12 @@ impl Interpreter {
             match request.meaning {
                 // An earlier command has made the character whose name stands before it.
                 Meaning::Alias if played.reports.len() > MOST_COMMANDS_BEFORE_ALIAS => {
-                    return Err(Problem::invalid(format!(
-                        "the alias `{}` leads to too many others",
-                        request.verb.name
-                    )));
+                    return Err(Problem::from(LineMistake::TooManyAliases { name: request.verb.name.to_string() }));
                 }
                 Meaning::Alias if statements.len() < expanded.statements.len() => {
                     return self.run_statements(statements, is_in_batch, played);
                 }
-                Meaning::BuiltIn(signature) if is_in_batch && !verbs::of(signature).is_quick => return Ok(false),
+                Meaning::BuiltIn(signature) if is_in_batch && !self.verbs.of(signature).is_quick => return Ok(false),
                 _ => {}
             }
             statements = if request.reach() == Reach::Line { &[] } else { rest };
@@ -215,10 +212,10 @@ impl Interpreter {
     }
 
     fn snapshot(&self) -> Snapshot {
-        Snapshot { state: self.state.clone(), shelf: self.shelf.clone(), random: self.random.clone() }
+        Snapshot { state: self.state.clone(), loaded_rules: self.loaded_rules.clone(), random: self.random.clone() }
     }
 
     fn go_back(&mut self, snapshot: Snapshot) {
-        Snapshot { state: self.state, shelf: self.shelf, random: self.random } = snapshot;
+        Snapshot { state: self.state, loaded_rules: self.loaded_rules, random: self.random } = snapshot;
     }
 }

@@ -2,10 +2,10 @@
 
 use super::{Interpreter, Viewer};
 use crate::compile::Context;
+use crate::diagnostic::Result;
 use crate::play::Wording;
 use crate::rulebook::{Rulebook, Type};
 use crate::state::{Change, Holder};
-use crate::syntax::Result;
 
 impl Interpreter {
     /// Unless the words are for the GM, a summary sees each secret field as its default.
@@ -18,7 +18,8 @@ impl Interpreter {
         let mut world =
             if viewer == Viewer::Gm { self.state.world.clone() } else { self.state.world.without_secrets(rules) };
         let [actor, scene] = [Holder::StandIn, Holder::Scene].map(|holder| world.fixture(&rules.game, holder));
-        let context = Context { program: self.shelf.program(&rules.game)?, actor, scene, sheets: world.sheets().len() };
+        let context =
+            Context { program: self.loaded_rules.program(&rules.game)?, actor, scene, sheets: world.sheets().len() };
         let mut problems = Vec::new();
         let described = describe(&mut Wording::new(&mut self.machine, &context, &world, &mut problems));
         problems.retain(|problem| self.notices.iter().all(|known| known.to_string() != problem.to_string()));

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Meaning, Reach, Request, Scope, whole};
+use crate::diagnostic::{LineMistake, Problem, Result, Source, Span};
 use crate::syntax::command::{RESERVED_WORDS, Statement, Token, parse_line};
 use crate::syntax::dice::{self, Node, Operator};
-use crate::syntax::{Problem, Result, Source, Span};
 
 /// An alias is refused if it leads back to itself, but a restored campaign may have any.
 const MOST_EXPANSIONS: usize = 100;
@@ -68,10 +68,8 @@ impl Scope<'_> {
             let Some(call) = self.first_alias(&expanded.statements) else { break };
             let name = &call.verb.name;
             if expansions == MOST_EXPANSIONS {
-                return Err(Problem::invalid(format!(
-                    "the alias `{name}` leads back to itself, or to too many others"
-                ))
-                .helped("an alias may use other aliases, but they have to end in commands"));
+                return Err(Problem::from(LineMistake::AliasLoop { name: name.to_string() })
+                    .helped("an alias may use other aliases, but they have to end in commands"));
             }
             let line = whole(&expanded.statements[0], &expanded.statements[1..]);
             let has_comment = expanded.statements.last().is_some_and(|last| last.comment.is_some());

@@ -1,11 +1,12 @@
 //! Matches the tokens of a line to the fields of a command or a sheet.
 
 use super::bare_words::Actor;
+use crate::diagnostic::{LineMistake, Name, Problem, Result, Span, nearest};
 use crate::play::Edit;
 use crate::rulebook::{Checker, Field, Type, Value};
 use crate::state::World;
+use crate::syntax::Literal;
 use crate::syntax::command::{Operator, RESERVED_WORDS, Token, TokenKind};
-use crate::syntax::{Literal, Name, Problem, Result, Span, nearest};
 
 /// Each takes a search for what it may have meant, and only the first is ever shown.
 const MOST_STRAYS: usize = 20;
@@ -118,17 +119,14 @@ impl<'form> Binder<'form> {
         let is_set = || self.bound.edits.iter().any(|edit| edit.field == index && edit.operator == Operator::Set);
         let wanted = match (operator, field.declared.required()) {
             (Operator::Set, _) if is_set() => {
-                return Err(Problem::invalid(format!("`{}` is given twice", field.name)).at(&token.span));
+                return Err(Problem::from(LineMistake::GivenTwice { name: field.name.to_string() }).at(&token.span));
             }
             (Operator::Set, _) | (_, Type::List(_) | Type::Decimal) => &field.declared,
             (_, Type::Number { .. }) => &Type::NUMBER,
             _ => {
-                return Err(Problem::invalid(format!(
-                    "`{}` is not a number or a list, so nothing can be added to it",
-                    field.name
-                ))
-                .at(&token.span)
-                .helped(format!("write `{}=…`", field.name)));
+                return Err(Problem::from(LineMistake::CannotAdd { field: field.name.to_string() })
+                    .at(&token.span)
+                    .helped(format!("write `{}=…`", field.name)));
             }
         };
         let value = self
@@ -181,19 +179,21 @@ impl<'form> Binder<'form> {
     fn stray(&self, token: &Token) -> Problem {
         let (word, owner, rules) = (token.word(), self.owner, self.exact.rules);
         if !token.is_quoted() && token.text().contains(['"', '“', '”']) {
-            return Problem::invalid("this quotation mark has no partner, or no space around its text").at(&token.span);
+            return Problem::from(LineMistake::StrayQuote).at(&token.span);
         }
         if RESERVED_WORDS.iter().any(|reserved| token.is(reserved)) && !self.follows_bare_text(token) {
-            return Problem::invalid(format!("`{}` belongs to a question about odds", word.name))
+            return Problem::from(LineMistake::ClauseOutsideOdds { word: word.name.to_string() })
                 .at(&token.span)
                 .helped("start the line with `odds`");
         }
         if token.text().starts_with(['\'', '‘']) {
-            return Problem::invalid("text goes in \"double quotes\"").at(&token.span);
+            return Problem::from(LineMistake::SingleQuotes).at(&token.span);
         }
         if let Some(field) = self.fields.iter().find(|field| field.name == word.name) {
             let help = format!("write `{}=…` with {}", field.name, field.declared.wanted(rules));
-            return Problem::invalid(format!("`{}` needs a value", field.name)).at(&token.span).helped(help);
+            return Problem::from(LineMistake::MissingValue { field: field.name.to_string() })
+                .at(&token.span)
+                .helped(help);
         }
         let open = || self.open().map(|(_, field)| field);
         // Among several names, the one to blame is the one that nobody has.
@@ -209,7 +209,8 @@ impl<'form> Binder<'form> {
             let problem = self.lenient.read(&field.declared, token.literal().ok()?).err()?;
             Some(problem.about(format_args!("`{}`", field.name)))
         });
-        let unplaced = || Problem::invalid(format!("`{owner}` does not know what to do with `{}`", word.name));
+        let unplaced =
+            || Problem::from(LineMistake::StrayWord { verb: owner.to_string(), word: word.name.to_string() });
         let problem = unknown.or(for_needed).unwrap_or_else(unplaced).at(&token.span);
         let flags = open().filter(|field| *field.declared.required() == Type::Flag).map(|field| field.name.clone());
         let near = nearest(word.as_str(), open().flat_map(|field| field.declared.words(rules)).chain(flags));

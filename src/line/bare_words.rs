@@ -2,10 +2,11 @@
 
 use super::EVERYONE;
 use super::arguments::Binder;
+use crate::diagnostic::{Name, nearest};
 use crate::rulebook::{Checker, Field, Type, Value};
 use crate::state::World;
 use crate::syntax::command::{RESERVED_WORDS, Token};
-use crate::syntax::{Literal, LiteralKind, Name, nearest, parse_integer};
+use crate::syntax::{Literal, LiteralKind, parse_integer};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Actor {

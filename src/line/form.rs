@@ -6,11 +6,12 @@ use std::sync::Arc;
 use super::arguments::{Binder, Bound};
 use super::bare_words::Actor;
 use super::{EVERYONE, Meaning, Operand, Request, Scope};
+use crate::diagnostic::{LineMistake, Name, Problem, Result};
 use crate::play::Edit;
 use crate::rulebook::{Checker, Field, Rulebook, Shape, Type, Value};
 use crate::state::Holder;
+use crate::syntax::Word;
 use crate::syntax::command::{Operator, Token, TokenKind};
-use crate::syntax::{Name, Problem, Result, Word};
 
 /// The one setting that belongs to no game.
 pub const ODDS_BUDGET: &str = "odds_budget";
@@ -156,9 +157,10 @@ impl Scope<'_> {
         let first = request.tokens.first().filter(|token| !token.is_quoted());
         let named_kind = first.and_then(|token| rules.sheets.get_index_of(&token.word().name));
         let (kind, leading) = (named_kind.unwrap_or(0), usize::from(named_kind.is_some()));
-        let (sheet, _) = rules.sheets.get_index(kind).ok_or_else(|| {
-            Problem::invalid(format!("{} has no sheets, so there are no characters to make", rules.title))
-        })?;
+        let (sheet, _) = rules
+            .sheets
+            .get_index(kind)
+            .ok_or_else(|| Problem::from(LineMistake::GameWithoutSheets { game: rules.title.to_string() }))?;
         let is_option = |token: &Token| {
             let option = rules.creations.get(sheet).and_then(|creation| creation.find(token.text()));
             option.is_some_and(|(_, option)| option.declared == Type::Flag)

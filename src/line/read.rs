@@ -3,9 +3,9 @@
 use super::bare_words::Actor;
 use super::{Clause, EVERYONE, Meaning, Operand, Reach, Request, Scope, Signature};
 use crate::chance::{CardSet, Given};
+use crate::diagnostic::{LineMistake, Name, Problem, Result, Span};
 use crate::syntax::command::{Statement, Token, covered};
 use crate::syntax::dice::{self, looks_like_dice};
-use crate::syntax::{Name, Problem, Result, Span};
 
 /// The words that end the commands of a question about odds.
 const QUERY_KEYWORDS: [&str; 5] = ["times", "until", "for", "without", "-o"];
@@ -23,7 +23,7 @@ impl Scope<'_> {
             }
             (None, Meaning::Missing) => {
                 let name = request.actor.map_or(EVERYONE.to_owned(), |actor| self.state.world[actor].name.typed());
-                Err(Problem::invalid(format!("this says who acts, but not what {name} does"))
+                Err(Problem::from(LineMistake::ActorWithoutVerb { name: name.to_string() })
                     .at(request.actor_words.as_ref().unwrap_or(&verb.span))
                     .helped(format!("write `{name} COMMAND`; `as NAME` chooses who acts from now on")))
             }
@@ -94,7 +94,7 @@ impl Scope<'_> {
         let is_about_another = request.readable_form().is_some_and(|form| !form.is_for_actor());
         let takes_no_actor = |verb: &&Signature| is_about_another || !matches!(verb.reach, Reach::Play | Reach::Secret);
         if let Some(verb) = request.built_in().filter(takes_no_actor) {
-            let problem = Problem::invalid(format!("this `{}` is not something that a character does", verb.name));
+            let problem = Problem::from(LineMistake::VerbWithoutActor { verb: verb.name.to_string() });
             request.mistake = Some(problem.at(&name).helped(format!("write `{} {}`", verb.name, verb.usage)));
         }
         // The start of a name with no verb after it is more likely a slip in a verb.
@@ -194,7 +194,7 @@ impl Scope<'_> {
     fn read_clause(&self, request: &mut Request<'_>, Clause { keyword, words }: Clause<'_>) -> Result<()> {
         let clause = keyword.span.to(&words.last().unwrap_or(keyword).span);
         if keyword.is("rolled") && request.rolled.is_some() {
-            return Err(Problem::invalid(format!("`{}` is given twice", keyword.text())).at(&clause));
+            return Err(Problem::from(LineMistake::GivenTwice { name: keyword.text().to_string() }).at(&clause));
         } else if keyword.is("rolled") {
             request.rolled = Some(Given::new(words.iter().map(|word| word.span.clone()), clause)?);
             return Ok(());
@@ -217,8 +217,10 @@ impl Scope<'_> {
 
     pub(super) fn choose_actor(&self, request: &mut Request<'_>, actor: Actor, words: Span) -> Result<()> {
         if let Some(earlier) = &request.actor_words {
-            let problem =
-                Problem::invalid(format!("both `{}` and `{}` are named to act", earlier.text(), words.text()));
+            let problem = Problem::from(LineMistake::TwoActors {
+                first: earlier.text().to_string(),
+                second: words.text().to_string(),
+            });
             return Err(problem.at(&words).helped("name one of them"));
         }
         if let Actor::Character(index) = actor {
@@ -234,7 +236,7 @@ impl Scope<'_> {
 }
 
 fn plays_another(name: &Name, own: &Name, other: &Name) -> Problem {
-    Problem::invalid(format!("{name} plays {own}, not {other}"))
+    Problem::from(LineMistake::WrongGame { name: name.to_string(), own: own.to_string(), other: other.to_string() })
 }
 
 fn split_clause<'line>(request: &mut Request<'line>, start: usize) -> Clause<'line> {

@@ -2,8 +2,9 @@
 
 use super::{Form, Operand, Reach, Signature};
 use crate::chance::Given;
+use crate::diagnostic::{Cause, LineMistake, Name, Problem, Result, Span};
+use crate::syntax::Word;
 use crate::syntax::command::{Statement, Token, covered, parse_line};
-use crate::syntax::{Cause, Name, Problem, Result, Span, Word};
 
 #[derive(Clone)]
 pub struct Request<'line> {
@@ -119,7 +120,11 @@ impl<'line> Request<'line> {
     }
 
     pub fn needs(&self, wanted: &str) -> Problem {
-        let problem = Problem::invalid(format!("`{}` needs {wanted}", self.verb.name)).at(&self.verb.span);
+        let problem = Problem::from(LineMistake::MissingArgument {
+            verb: self.verb.name.to_string(),
+            wanted: wanted.to_string(),
+        })
+        .at(&self.verb.span);
         self.built_in()
             .into_iter()
             .fold(problem, |problem, verb| problem.helped(format!("write `{} {}`", verb.name, verb.usage)))
@@ -128,7 +133,7 @@ impl<'line> Request<'line> {
     /// Fails if any arguments are left over.
     pub fn none_left(&self, left: &[Token]) -> Result<()> {
         let Some(extra) = covered(left) else { return Ok(()) };
-        Err(Problem::invalid(format!("`{}` does not know what to do with `{}`", self.verb.name, extra.text()))
+        Err(Problem::from(LineMistake::StrayWord { verb: self.verb.name.to_string(), word: extra.text().to_string() })
             .at(&extra)
             .helped(format!("`help {}` shows what it takes", self.verb.name)))
     }
@@ -140,6 +145,6 @@ impl<'line> Request<'line> {
         if self.rest.is_empty() && !before.contains(';') {
             return Ok(());
         }
-        Err(Problem::invalid(format!("`{}` goes on a line of its own", self.verb.name)).at(&self.verb.span))
+        Err(Problem::from(LineMistake::NotAlone { verb: self.verb.name.to_string() }).at(&self.verb.span))
     }
 }

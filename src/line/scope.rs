@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Signature;
+use crate::diagnostic::{LineMistake, Name, Problem, Result};
 use crate::load::{LoadedRules, loose_tables};
 use crate::rulebook::Rulebook;
 use crate::state::State;
 use crate::syntax::command::{Token, TokenKind, covered};
 use crate::syntax::rules::Declaration;
-use crate::syntax::{Name, Problem, Result};
 
 /// In the place of a name, each of the players' characters in turn.
 pub const EVERYONE: &str = "everyone";
@@ -104,19 +104,25 @@ impl<'table> Scope<'table> {
     pub(super) fn unknown_verb(&self, verb: &Name, next: Option<&Token>, in_use: Option<&Name>) -> Problem {
         let having = self.games_with(verb);
         if let Some(first) = having.first() {
-            let near = next.and_then(|token| crate::syntax::nearest(token.text(), &having));
-            let problem = Problem::invalid(format!(
-                "`{verb}` is a command of {}, and {}",
-                crate::syntax::listed(&having, "and"),
-                in_use.map_or("no game is named".to_owned(), |game| format!("not of {game}"))
-            ));
+            let near = next.and_then(|token| crate::diagnostic::nearest(token.text(), &having));
+            let games = crate::diagnostic::listed(&having, "and");
+            let problem = match in_use {
+                None => {
+                    Problem::from(LineMistake::CommandWithoutGame { verb: verb.to_string(), games: games.to_string() })
+                }
+                Some(game) => Problem::from(LineMistake::CommandOfOtherGame {
+                    verb: verb.to_string(),
+                    games: games.to_string(),
+                    game: game.to_string(),
+                }),
+            };
             return problem.helped(near.map_or_else(
                 || format!("write `{verb} {first} …`, or `use {first}` first"),
                 |near| format!("did you mean `{verb} {near}`?"),
             ));
         }
         if let Some(game) = self.loaded.game_named(verb.as_str()) {
-            return Problem::invalid(format!("`{game}` is a game, and a line starts with a verb"))
+            return Problem::from(LineMistake::GameAsVerb { game: game.to_string() })
                 .helped(format!("`help {game}` shows its commands"));
         }
         let games = self.loaded.games().into_iter().filter(|game| in_use.is_none_or(|in_use| in_use == game));

@@ -8,8 +8,8 @@ use include_dir::{Dir, include_dir};
 
 use super::Package;
 use super::layers::{has_extension, parse_layers};
+use crate::diagnostic::Problem;
 use crate::rulebook::{Layer, storage_problem};
-use crate::syntax::Problem;
 use crate::syntax::rules::{parse_file, parse_tidy_file};
 
 static BUNDLED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rulesets");

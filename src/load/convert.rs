@@ -2,15 +2,18 @@
 
 use std::path::Path;
 
+use crate::diagnostic::{Problem, Result, RulesMistake, Source, Span};
 use crate::import::{self, Imported};
-use crate::syntax::{Problem, Result, Source, Span};
 
 /// Converts another tool's tables, with any problem placed in their file.
 pub fn convert(path: &Path, text: &str) -> Result<Imported> {
     import::convert(&path.file_name().unwrap_or_default().to_string_lossy(), text).map_err(|error| {
         let file = Span::whole(Source::new(Some(&path.to_string_lossy()), text));
         let place = file.lines().nth(error.line().unwrap_or(1).saturating_sub(1)).unwrap_or_else(|| file.part(0..0));
-        error.help().into_iter().fold(Problem::invalid(error.to_string()).at(&place), Problem::helped)
+        error
+            .help()
+            .into_iter()
+            .fold(Problem::from(RulesMistake::Unimportable { reason: error.to_string() }).at(&place), Problem::helped)
     })
 }
 

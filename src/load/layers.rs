@@ -3,16 +3,16 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use crate::diagnostic::{Problem, Result, RulesMistake, Source, Span};
 use crate::rulebook::{Layer, Purpose};
 use crate::syntax::rules::{Declaration, RulesFile};
-use crate::syntax::{Problem, Result, Source, Span};
 
 pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 pub(super) fn outside_folder() -> Problem {
-    Problem::invalid("a rules file can name only .rhai scripts within its own folder")
+    Problem::from(RulesMistake::ScriptOutsideFolder)
 }
 
 /// Each file is a layer, except that a game's folder is one layer together.
@@ -35,7 +35,7 @@ pub(super) fn parse_layers(
             let Declaration::Script(script) = declaration else { continue };
             let relative = Path::new(script.as_str());
             let script_file = if named.contains(&relative) {
-                Err(Problem::invalid("this script is named twice"))
+                Err(Problem::from(RulesMistake::ScriptNamedTwice))
             } else if has_extension(relative, "rhai")
                 && relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
             {
@@ -64,5 +64,5 @@ fn only_functions(file: RulesFile) -> Result<RulesFile> {
     if file.declarations.iter().all(|declaration| matches!(declaration, Declaration::Function(_))) {
         return Ok(file);
     }
-    Err(Problem::invalid("a script holds only functions").helped("move its other declarations to a .rules file"))
+    Err(Problem::from(RulesMistake::DeclarationInScript).helped("move its other declarations to a .rules file"))
 }

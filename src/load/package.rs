@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::convert::as_rules;
 use super::layers::{has_extension, outside_folder, parse_layers};
 use crate::campaign::Texts;
+use crate::diagnostic::{Limit, Name, Problem, Result, RulesMistake};
 use crate::rulebook::{Files, Layer, Stamp, read_text, storage_problem};
 use crate::syntax::rules::parse_file;
-use crate::syntax::{Limit, Name, Problem, Result};
 
 #[derive(Clone, Debug)]
 pub struct Package {
@@ -54,7 +54,7 @@ impl Package {
         let is_rules = |path: &PathBuf| has_extension(path, "rules") && !Layer::name_of(path).as_str().starts_with('.');
         let paths = listed.map_or_else(|| vec![path.to_owned()], |paths| paths.into_iter().filter(is_rules).collect());
         if paths.is_empty() {
-            return Err(Problem::invalid(format!("the folder `{}` holds no .rules file", path.display()))
+            return Err(Problem::from(RulesMistake::EmptyFolder { folder: path.display().to_string() })
                 .helped("name a table file of another format by itself"));
         }
         let mut texts = Texts::new();

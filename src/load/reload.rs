@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use super::{Loaded, LoadedRules, Package};
 use crate::campaign::{LayerCopies, LayerCopy};
+use crate::diagnostic::{Notice, Problem, Result};
 use crate::rulebook::{Files, Stamp};
 use crate::state::Setup;
-use crate::syntax::{Problem, Result};
 
 /// A package that has been read again, and is yet to be checked.
 struct Reread {
@@ -53,10 +53,10 @@ fn from_copy(path: &Path, copy: &LayerCopy, notices: &mut Vec<Problem>) -> Packa
 fn fallen_back(package: &Package) -> Problem {
     let name = &package.name;
     if package.layers.is_empty() {
-        return Problem::invalid(format!("playing without `{name}` until it can be read"))
+        return Problem::from(Notice::LayerMissing { name: name.to_string() })
             .helped(format!("`load` its file from where it is now, or `unload {}` to forget it", name.typed()));
     }
-    Problem::invalid(format!("`{name}` stays as it last worked"))
+    Problem::from(Notice::LayerKept { name: name.to_string() })
 }
 
 impl LoadedRules {

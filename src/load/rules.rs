@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::bundled::bundled_layers;
 use super::{Package, bundled_games};
 use crate::compile::Program;
+use crate::diagnostic::{LineMistake, Name, NameMap, Problem, Result, listed};
 use crate::rulebook::{Checker, Layer, Purpose, Rulebook};
 use crate::syntax::command::Token;
 use crate::syntax::rules::Declaration;
-use crate::syntax::{Name, NameMap, Problem, Result, listed};
 
 /// It never changes: loading makes another, so a failed line can go back to the old one.
 #[derive(Default)]
@@ -68,9 +68,9 @@ impl LoadedRules {
 
     pub fn no_game(&self, verb: &str, instead: Option<&Token>) -> Problem {
         let games = self.games();
-        match instead.and_then(|token| Some((token, crate::syntax::nearest(token.text(), &games)?))) {
+        match instead.and_then(|token| Some((token, crate::diagnostic::nearest(token.text(), &games)?))) {
             Some((token, _)) => Problem::unknown("game", token.text(), &games).at(&token.span),
-            None => Problem::invalid(format!("`{verb}` needs a game"))
+            None => Problem::from(LineMistake::NoGame { verb: verb.to_string() })
                 .helped(format!("write `{verb} GAME …` with {}, or `use GAME` first", listed(&games, "or"))),
         }
     }

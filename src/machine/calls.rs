@@ -9,8 +9,8 @@ use crate::compile::{
     Builtin, BuiltinCall, Call, Callee, FunctionId, Group, List, Operand, Program, Purpose, Register, Shared, Target,
     Value, callback_function,
 };
+use crate::diagnostic::{Limit, Problem, Result, ScriptMistake};
 use crate::rulebook::{self, EntryId, Rulebook, Type};
-use crate::syntax::{Limit, Problem, Result, counted};
 
 /// A call whose function is known, and whose arguments are in their registers.
 struct Entrance {
@@ -177,15 +177,12 @@ impl<'task> Executor<'task> {
         let spare = if is_callback { 2 - usize::from(call.this.is_some()) } else { 0 };
         if code.parameters > count || code.parameters + spare < count {
             let given = count - usize::from(is_callback);
-            return Err(Problem::invalid(format!(
-                "this function takes {}, and is given {given}",
-                counted(code.parameters, "value")
-            )));
+            return Err(Problem::from(ScriptMistake::WrongCallCount { takes: code.parameters, given }));
         }
         if code.parameters + 2 == count {
             entrance.this = self.read(place, call.arguments + call.count - 2);
             if code.changes_this && !matches!(entrance.this, Value::Sheet(_)) {
-                return Err(Problem::invalid("only `for_each` can change the items of a list")
+                return Err(Problem::from(ScriptMistake::CallbackChangesItem)
                     .helped("give the function a parameter, as in `|item| …`"));
             }
         }
@@ -289,7 +286,7 @@ impl<'task> Executor<'task> {
             .or_else(|| overrides.newest(name, ceiling, self.entries_in_force()))
             .map(FunctionId::written)
             .ok_or_else(|| {
-                Problem::invalid("this function exists only inside entries, and none of them applies here")
+                Problem::from(ScriptMistake::NoEntryApplies)
                     .helped("give the game a plain function of that name for them to override")
             })
     }

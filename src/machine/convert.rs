@@ -3,8 +3,8 @@
 use super::run::rewritten;
 use super::{Executor, Task};
 use crate::compile::{List, Map, Value};
+use crate::diagnostic::{Cause, Problem, Result, ScriptMistake};
 use crate::rulebook::{self, Fields};
-use crate::syntax::{Cause, Problem, Result};
 
 /// The value as it is in the first case. Undecided dice and cards, which have no case, are left unsaid.
 pub(super) fn example(value: &Value) -> Value {
@@ -25,7 +25,7 @@ pub(super) fn check_plain(value: &Value) -> Result<()> {
         Value::Pool(pool) => pool.check_ranked(),
         Value::Decimal(decimal) if !decimal.is_finite() => Err(Cause::Overflow.into()),
         Value::Range { .. } | Value::Steps(_) | Value::Function(..) | Value::Settings => {
-            Err(Problem::invalid("a range, a function or the settings cannot be kept as a value"))
+            Err(Problem::from(ScriptMistake::NotPlainData))
         }
         _ => Ok(()),
     }

@@ -7,7 +7,7 @@ use super::summaries::Recalled;
 use super::{Executor, Stop};
 use crate::chance::Number;
 use crate::compile::{Builtin, Code, FunctionId, Key, List, Map, Op, Operand, Purpose, Register, Shared, Value};
-use crate::syntax::{Cause, Problem, Result};
+use crate::diagnostic::{Cause, Problem, Result, ScriptMistake};
 
 /// The innermost frame's code, and where its registers start.
 #[derive(Clone, Copy)]
@@ -128,11 +128,10 @@ impl<'task> Executor<'task> {
             Op::StartWalk { builtin, state, from, source, result } => {
                 let whole = self.read(place, from);
                 let (Value::Map(parts), Some(result)) = (&whole, result) else {
-                    return Err(Problem::invalid(format!(
-                        "`{}` cannot be used with {} and a function",
-                        builtin.name(),
-                        whole.sort()
-                    )));
+                    return Err(Problem::from(ScriptMistake::WrongReceiver {
+                        name: builtin.name().to_string(),
+                        given: whole.sort().to_string(),
+                    }));
                 };
                 // A function of one value is given the keys of a map.
                 let keys = List::unchecked(parts.iter().map(|(key, _)| Value::text(key.text.clone())).collect());
@@ -220,7 +219,7 @@ impl<'task> Executor<'task> {
                 return Ok(None);
             }
             Op::CheckThis { this } if matches!(self.register(place, this), Value::Unset) => {
-                return Err(Problem::invalid("`this` means nothing here").helped("give the function a parameter"));
+                return Err(Problem::from(ScriptMistake::NoThis).helped("give the function a parameter"));
             }
             _ => return Ok(None),
         };
@@ -240,9 +239,7 @@ impl<'task> Executor<'task> {
                 (List::unchecked(text.chars().map(Value::Character).collect()).into(), 0)
             }
             _ => {
-                return Err(
-                    Problem::invalid("`for` needs a list or a range").helped("for the dice of a pool, use `.faces()`")
-                );
+                return Err(Problem::from(ScriptMistake::NotIterable).helped("for the dice of a pool, use `.faces()`"));
             }
         })
     }
@@ -284,8 +281,9 @@ impl<'task> Executor<'task> {
         });
         let was_placed = problem.place().is_some();
         let problem = self.placed_at_heading(places.next().iter().fold(problem, Problem::at));
-        let is_elsewhere =
-            |caller: &crate::syntax::Span| problem.place().is_some_and(|place| place.source.file != caller.source.file);
+        let is_elsewhere = |caller: &crate::diagnostic::Span| {
+            problem.place().is_some_and(|place| place.source.file != caller.source.file)
+        };
         match places.next().filter(|caller| !was_placed && is_elsewhere(caller)) {
             Some(caller) => problem.beside(&caller, "called from here"),
             None => problem,

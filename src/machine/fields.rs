@@ -4,10 +4,10 @@ use super::Executor;
 use super::sheets::Slot;
 use crate::chance::DeckInPlay;
 use crate::compile::{Owner, Value};
+use crate::diagnostic::{Limit, Name, Problem, Result, ScriptMistake};
 use crate::rulebook::{self, Checker, Field, Shape, Type};
 use crate::state::{Draft, Holder};
 use crate::syntax::rules::Role;
-use crate::syntax::{Limit, Name, Problem, Result};
 
 impl<'task> Executor<'task> {
     /// The owner of the sheet's fields, and its first slot.
@@ -115,7 +115,7 @@ impl<'task> Executor<'task> {
         }
         let call = self.call()?;
         if field != "name" || call.role != Role::Creation || sheet != call.context.actor {
-            return Err(Problem::invalid(format!("`{field}` cannot be changed here"))
+            return Err(Problem::from(ScriptMistake::ReadOnlyField { field: field.to_string() })
                 .helped("only a creation can name its character"));
         }
         let (name, index) = (self.spoken(name)?, self.name_index(sheet));
@@ -132,7 +132,7 @@ impl<'task> Executor<'task> {
         }
         self.call()?;
         match (&field.declared, value) {
-            (Type::Deck, _) => return Err(Problem::invalid("a deck changes only by `draw()` and `shuffle()`")),
+            (Type::Deck, _) => return Err(Problem::from(ScriptMistake::DeckAssigned)),
             (declared, value) if self.is_fitted(declared, &value) => self.set_field(sheet, index, value),
             (declared, Value::Text(word)) if self.is_fitted(declared, &Value::Choice(false, word.clone())) => {
                 self.set_field(sheet, index, Value::Choice(false, word))

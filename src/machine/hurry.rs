@@ -6,7 +6,7 @@ use super::primitives::comparison::compare_plainly;
 use super::run::Frame;
 use super::{Executor, Machine};
 use crate::compile::{Builtin, FunctionId, List, Op, Owner, Purpose, Shared, Target, Value};
-use crate::syntax::Limit;
+use crate::diagnostic::Limit;
 
 #[inline(always)]
 fn calculate(operator: Builtin, left: i64, right: i64) -> Option<i64> {

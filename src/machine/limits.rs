@@ -2,7 +2,7 @@
 
 use super::Executor;
 use crate::compile::Value;
-use crate::syntax::{Limit, Result};
+use crate::diagnostic::{Limit, Result};
 
 /// A step that copies or reads more bytes than this counts as several.
 const BYTES_IN_A_STEP: usize = 48;

@@ -3,14 +3,14 @@
 use super::Executor;
 use super::execute::Place;
 use crate::compile::{Builtin, Key, List, Map, Member, Operand, Part, Putting, Register, Shared, Value};
-use crate::syntax::{Problem, Result, nearest};
+use crate::diagnostic::{Problem, Result, ScriptMistake, nearest};
 
 fn no_item(index: i64, count: usize) -> Problem {
-    Problem::invalid(format!("there is no item {index} among {count}")).helped("the first item is number 0")
+    Problem::from(ScriptMistake::NoSuchItem { index, among: count.to_string() }).helped("the first item is number 0")
 }
 
 fn no_parts(value: &Value) -> Problem {
-    let problem = Problem::invalid(format!("{} has no such field, or its field cannot be changed", value.sort()));
+    let problem = Problem::from(ScriptMistake::NoFieldToChange { found: value.sort().to_string() });
     if *value == Value::Nothing { problem.helped("if it may be missing, test it with `!= ()` first") } else { problem }
 }
 
@@ -40,7 +40,7 @@ impl Selector<'_> {
             Self::Index(Value::Number(index)) => list.place(*index).ok_or_else(|| no_item(*index, list.len())),
             Self::Index(other) => Err(Problem::unexpected("a whole number", other.sort())),
             Self::Member(_) => {
-                Err(Problem::invalid("a list has no such field").helped("its items are `[0]`, `[1]` and so on"))
+                Err(Problem::from(ScriptMistake::FieldOfList).helped("its items are `[0]`, `[1]` and so on"))
             }
         }
     }
@@ -191,10 +191,8 @@ impl<'task> Executor<'task> {
                         Ok(())
                     }
                     _ if putting == Putting::Return || putting == Putting::Change && old == value => Ok(()),
-                    (Value::Entry(_) | Value::Settings, _) => {
-                        Err(Problem::invalid("entries and settings cannot be changed in play")
-                            .helped("copy the value with `let`, and change the copy"))
-                    }
+                    (Value::Entry(_) | Value::Settings, _) => Err(Problem::from(ScriptMistake::ChangesRules)
+                        .helped("copy the value with `let`, and change the copy")),
                     _ => Err(no_parts(&owner)),
                 }
             }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Executor, Machine};
 use crate::chance::DeckInPlay;
 use crate::compile::{Aside, FunctionId, List, Map, Register, Shared, Value};
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Run {

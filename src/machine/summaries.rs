@@ -10,7 +10,7 @@ use super::run::Frame;
 use super::{Executor, Machine, Run};
 use crate::chance::exact::Distribution;
 use crate::compile::{Call, FunctionId, Target, Value};
-use crate::syntax::{Problem, Result};
+use crate::diagnostic::{OddsMistake, Problem, Result};
 
 /// How many summaries one call may have, for different values of the fields that it reads.
 const MOST_VARIANTS: usize = 8;
@@ -128,7 +128,7 @@ impl Run {
         super::run::rewritten(&result, &Value::is_loose, &mut note);
         self.held = vec![result, Value::Flag(self.has_thrown)];
         self.end_command();
-        if is_data { Ok(()) } else { Err(Problem::invalid("dice, cards and variables belong to one run")) }
+        if is_data { Ok(()) } else { Err(Problem::from(OddsMistake::ResultOfOneRun)) }
     }
 }
 

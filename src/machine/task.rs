@@ -3,9 +3,10 @@
 use super::{Machine, Pending, Stop};
 use crate::chance::Chance;
 use crate::compile::{Code, Context, Expression, FunctionId, Key, List, Program, Shared, Unit, Value};
+use crate::diagnostic::{Name, OddsMistake, Problem, Result, ScriptMistake, Span};
 use crate::rulebook::{self, Rulebook, Shape};
+use crate::syntax::Word;
 use crate::syntax::rules::Role;
-use crate::syntax::{Name, Problem, Result, Span, Word};
 
 /// A game's command or creation, with its arguments read.
 pub struct Call {
@@ -87,11 +88,10 @@ impl<'task> Executor<'task> {
     /// The command that is running, for what an expression may not do.
     pub(super) fn call(&self) -> Result<&'task Call> {
         let Task::Command(call) = self.task else {
-            let what = match self.task {
-                Task::Expression(_) => "an expression can only look at what happened",
-                _ => "a summary can only look at how things are",
-            };
-            return Err(Problem::invalid(format!("{what}; it cannot roll, ask or change anything")));
+            return Err(match self.task {
+                Task::Expression(_) => Problem::from(OddsMistake::ExpressionActs),
+                _ => Problem::from(ScriptMistake::SummaryActs),
+            });
         };
         Ok(call)
     }

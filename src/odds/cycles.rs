@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Graph, NodeId};
 use crate::chance::exact::Budget;
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 /// Up to this many states are quicker to eliminate than to sweep.
 const FEW_STATES: usize = 16;

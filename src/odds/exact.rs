@@ -10,10 +10,10 @@ use super::tallies::Tallies;
 use super::{Answer, Effort, Method, Query, Repeat, Tally, sample, uses_steps};
 use crate::chance::Number;
 use crate::chance::exact::{Budget, Enumerator, NEGLIGIBLE, distribution_of};
+use crate::diagnostic::{Limit, Result};
 use crate::machine::{Machine, Run};
 use crate::rulebook::Value;
 use crate::syntax::dice::Notation;
-use crate::syntax::{Limit, Result};
 
 /// Uses no more than `most` of the effort's steps.
 pub(super) fn solve(query: &Query, machine: &mut Machine, effort: &mut Effort, most: u64) -> Result<Answer> {

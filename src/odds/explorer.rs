@@ -6,8 +6,8 @@ use super::summary::summarise;
 use crate::chance::Chance;
 use crate::chance::exact::{Branch, Branches, Enumerator, Fork};
 use crate::compile::Value;
+use crate::diagnostic::{Cause, Limit, OddsMistake, Problem, Result};
 use crate::machine::{AsidePlace, Machine, Run, Stop};
-use crate::syntax::{Cause, Limit, Problem, Result};
 
 /// Each summary that is worked out within another takes some of the stack.
 const DEEPEST_SUMMARY: usize = 4;
@@ -93,7 +93,7 @@ impl<'query> Explorer<'query> {
             let advanced = self.rounds.advance(&mut progress.stage, self.machine, &mut self.chance);
             self.pay()?;
             if self.depth > 0 && (self.machine.effects != self.effects || advanced.as_ref().is_err_and(is_refusal)) {
-                return Err(Problem::invalid("a call that changes anything, or refuses, has no summary"));
+                return Err(Problem::from(OddsMistake::CallActs));
             }
             let end = match (advanced, self.enumerator().take_fork()) {
                 (Ok(Arrival::Stopped(Stop::AsideEnded)), _) => {

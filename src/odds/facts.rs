@@ -7,9 +7,10 @@ use ecow::EcoString;
 
 use crate::chance::Number;
 use crate::compile::{Expression, Key, Map, Reference, Value};
+use crate::diagnostic::{OddsMistake, Problem, Result};
 use crate::machine::Executor;
+use crate::syntax::Word;
 use crate::syntax::dice::Operator;
-use crate::syntax::{Problem, Result, Word};
 
 /// The place of the count of rounds.
 pub(super) const STEPS: usize = 0;
@@ -141,8 +142,9 @@ fn add(executor: &mut Executor<'_>, place: usize, fact: &Value, word: &Word) -> 
         (Value::Decimal(decimal), _) => Ok(decimal.0),
         (_, Some(number)) => executor.chance.decide(number).map(|number| number as f64),
         _ => {
-            let message = format!("`{}` cannot be added up, since it can be `{}`", word.name, executor.plain(value)?);
-            Err(Problem::invalid(message).at(&word.span))
+            let value = executor.plain(value)?;
+            Err(Problem::from(OddsMistake::SumOfOther { fact: word.name.to_string(), value: value.to_string() })
+                .at(&word.span))
         }
     };
     Ok(Value::Decimal((decimal(&sum)? + decimal(fact)?).into()))

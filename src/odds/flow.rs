@@ -4,7 +4,7 @@
 use super::cycles::visits;
 use super::graph::{Graph, Kind, NodeId};
 use crate::chance::exact::Budget;
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 /// A node with the chance of being at it.
 pub(super) type Share = (NodeId, f64);

@@ -10,8 +10,8 @@ use rustc_hash::FxBuildHasher;
 use super::rounds::Stage;
 use crate::chance::Number;
 use crate::chance::exact::{Branch, Budget, Case};
+use crate::diagnostic::Result;
 use crate::machine::{Run, Stored};
-use crate::syntax::Result;
 
 pub(super) type NodeId = u32;
 

@@ -22,11 +22,11 @@ pub use rounds::evaluate;
 use crate::chance::Random;
 use crate::chance::exact::{Budget, Watcher};
 use crate::compile::{Expression, Reference};
+use crate::diagnostic::{Cause, Result};
 use crate::machine::Machine;
 use crate::play::Action;
 use crate::state::World;
 use crate::syntax::dice::Notation;
-use crate::syntax::{Cause, Result};
 
 /// The steps that take about a second.
 const STEPS_IN_A_SECOND: u64 = 12_000_000;

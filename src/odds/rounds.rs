@@ -5,11 +5,11 @@ use super::facts::Facts;
 use super::{Query, Repeat};
 use crate::chance::{Chance, Random, Thrower};
 use crate::compile::{Expression, Map, Value, untyped};
+use crate::diagnostic::{Cause, Problem, Result};
 use crate::machine::{Machine, Stop, Task};
 use crate::play::Action;
 use crate::rulebook::{self, Fields};
 use crate::state::World;
-use crate::syntax::{Cause, Problem, Result};
 
 /// What a run does next. Actions, measures and facts go by their indexes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

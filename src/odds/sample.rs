@@ -10,10 +10,10 @@ use super::tallies::Tallies;
 use super::{Answer, Effort, MACHINE_STEPS_IN_A_STEP, Method, Query, Repeat};
 use crate::chance::exact::Budget;
 use crate::chance::{Chance, Random, Roller, Thrower};
+use crate::diagnostic::{Cause, Limit, OddsMistake, Problem, Result};
 use crate::machine::{Assumption, Machine};
 use crate::rulebook::Value;
 use crate::syntax::dice::Notation;
-use crate::syntax::{Cause, Limit, Problem, Result};
 
 /// So many batches give every core work, and each is worth handing out.
 const BATCHES: u64 = 256;
@@ -135,7 +135,7 @@ pub(super) fn simulate(
 }
 
 fn too_many() -> Problem {
-    Problem::invalid("these plays would take too long").helped("ask for fewer plays, dice or repeats")
+    Problem::from(OddsMistake::TooManyPlays).helped("ask for fewer plays, dice or repeats")
 }
 
 fn too_varied(problem: Problem) -> Problem {

@@ -5,8 +5,8 @@ use super::flow::{Flow, Share};
 use super::graph::{Graph, Kind, LEFT_OUT, NodeId, REFUSED};
 use super::rounds::Stage;
 use crate::chance::exact::{Branch, Case, Enumerator, NEGLIGIBLE};
+use crate::diagnostic::{Cause, Limit, Problem, Result};
 use crate::machine::Run;
-use crate::syntax::{Cause, Limit, Problem, Result};
 
 /// How many states of one pattern go on together.
 pub(super) const BATCH: usize = 1024;

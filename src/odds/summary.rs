@@ -4,8 +4,8 @@ use super::explorer::Explorer;
 use super::rounds::Stage;
 use super::search::Search;
 use crate::compile::Value;
+use crate::diagnostic::{Cause, Result};
 use crate::machine::{Outcomes, Run, Wanted};
-use crate::syntax::{Cause, Result};
 
 /// Leaves the machine knowing the call's outcomes, or that it has to be run each time. `action` is the
 /// command that makes the call.

@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::rounds::Arrival;
 use super::{Query, Tally};
 use crate::chance::exact::Case;
+use crate::diagnostic::{Cause, Limit, Result};
 use crate::rulebook::Value;
-use crate::syntax::{Cause, Limit, Result};
 
 /// Roughly the words of memory that all the values may take.
 const MOST_WORDS: usize = 5_000_000;

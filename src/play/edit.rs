@@ -1,9 +1,9 @@
 //! One argument of `edit` or `new`, or of a command.
 
+use crate::diagnostic::{LineMistake, Problem, Result, Span};
 use crate::rulebook::Value;
 use crate::syntax::command::Operator;
 use crate::syntax::dice::Operator as Arithmetic;
-use crate::syntax::{Problem, Result, Span};
 
 #[derive(Clone)]
 pub struct Edit {
@@ -31,7 +31,7 @@ impl Edit {
                 .iter()
                 .try_fold(current.items().to_vec(), |mut left, item| {
                     left.remove(left.iter().position(|other| other == item).ok_or_else(|| {
-                        Problem::invalid(format!("`{item}` is not in the list, which holds {current}"))
+                        Problem::from(LineMistake::NotInList { item: item.to_string(), list: current.to_string() })
                     })?);
                     Ok(left)
                 })

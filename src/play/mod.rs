@@ -11,9 +11,9 @@ pub use outcome::Outcome;
 pub use wording::Wording;
 
 use crate::compile::{Context, Key, List, Map, Value as ScriptValue, untyped};
+use crate::diagnostic::Result;
 use crate::machine::{Call, Executor, Task};
 use crate::rulebook::{Draw, Fields, Table, TableRoll, Value};
-use crate::syntax::Result;
 use crate::syntax::dice::{Notation, Operator};
 
 /// A command that is ready to run, any number of times and on any thread.

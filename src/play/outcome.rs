@@ -3,11 +3,11 @@ use serde::{Deserialize, Serialize};
 use super::Action;
 use crate::chance::{Chance, Random, Throw, Thrower};
 use crate::compile::Value as ScriptValue;
+use crate::diagnostic::{Cause, Name, Result};
 use crate::machine::{Assumption, Executor, Machine, Pending, Player, Question, Said, Stop};
 use crate::rulebook::{Fields, Value};
 use crate::state::{Change, Draft, World};
 use crate::syntax::command::Operator;
-use crate::syntax::{Cause, Name, Result};
 
 /// What happened when a command was played.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -2,11 +2,11 @@
 
 use crate::chance::{Chance, Random, Thrower};
 use crate::compile::{Context, Value as ScriptValue};
+use crate::diagnostic::{Problem, Result};
 use crate::machine::{Executor, Machine, Task};
 use crate::rulebook::{Field, Rulebook, Shape, Type, Value, summary_key};
 use crate::state::{Change, World};
 use crate::syntax::rules::Role;
-use crate::syntax::{Problem, Result};
 
 pub struct Wording<'table> {
     machine: &'table mut Machine,

@@ -1,9 +1,9 @@
 //! Odds for a spreadsheet, at full precision.
 
+use crate::diagnostic::printable;
 use crate::interpreter::{Odds, Report};
 use crate::odds::Answer;
 use crate::rulebook::Value;
-use crate::syntax::printable;
 
 /// Text that a spreadsheet will not run as a formula.
 pub(super) fn inert(text: &str) -> String {

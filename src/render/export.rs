@@ -3,9 +3,10 @@
 use serde_json::json;
 
 use super::{csv, html, markdown, svg};
-use crate::interpreter::{Block, Content, Export, ExportedTable, FileFormat, Page, Report};
+use crate::diagnostic::Problem;
+use crate::import::ExportedTable;
+use crate::interpreter::{Block, Content, Export, FileFormat, Page, Report};
 use crate::rulebook::{Files, storage_problem};
-use crate::syntax::Problem;
 
 impl Export {
     /// What goes in the file.
@@ -67,7 +68,7 @@ fn foundry(table: &ExportedTable) -> String {
         Some(json!({ "type": "text", "text": text, "description": text, "range": [low, high], "weight": (high.abs_diff(low)).saturating_add(1), "drawn": false }))
     });
     let table = json!({
-        "name": crate::syntax::printable(&table.name),
+        "name": crate::diagnostic::printable(&table.name),
         "description": inert(&table.description),
         "formula": table.dice,
         "replacement": true,

@@ -4,7 +4,7 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{ACCENT, FAINT, Writer};
-use crate::syntax::printable;
+use crate::diagnostic::printable;
 
 const GUTTER: usize = 2;
 const LONGEST_BAR: usize = 30;

@@ -1,9 +1,9 @@
 //! Pages as one self-contained HTML file, for a phone or a printer.
 
 use super::{Layout, Writer, svg};
+use crate::diagnostic::printable;
 use crate::interpreter::{Block, Page};
 use crate::rulebook::capitalize;
-use crate::syntax::printable;
 
 pub(super) fn escape(text: &str) -> String {
     html_escape::encode_quoted_attribute(&printable(text)).into_owned()

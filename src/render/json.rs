@@ -5,9 +5,9 @@ use serde::ser::{SerializeMap, Serializer};
 use serde_json::json;
 
 use super::Layout;
+use crate::diagnostic::{Cause, Problem};
 use crate::interpreter::{Case, Odds, Report};
 use crate::odds::{Answer, Method};
-use crate::syntax::{Cause, Problem};
 
 /// JSON escapes the first 32 control characters by itself, but a terminal obeys others too.
 fn line(value: &impl Serialize) -> String {

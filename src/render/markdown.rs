@@ -1,8 +1,8 @@
 //! Pages as Markdown.
 
 use super::{Layout, Writer, svg};
+use crate::diagnostic::printable;
 use crate::interpreter::{Block, Page};
-use crate::syntax::printable;
 
 /// Text that no Markdown reader takes for markup, a link or HTML.
 fn escape(text: &str) -> String {

@@ -14,7 +14,7 @@ mod text;
 
 use anstyle::Style;
 
-use crate::syntax::printable;
+use crate::diagnostic::printable;
 
 /// How text is laid out for a terminal.
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::Layout;
-use crate::syntax::{Cause, Problem, Span, printable};
+use crate::diagnostic::{Cause, Problem, Span, printable};
 
 impl Problem {
     /// The problem and those found with it, as lines of text that quote and point at their places.

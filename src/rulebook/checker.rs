@@ -9,7 +9,8 @@ pub(super) use workspace::Workspace;
 
 use super::{Field, Fields, Rulebook, Shape, Type, Value};
 use crate::chance::Deck;
-use crate::syntax::{Limit, Literal, LiteralKind, Name, Problem, Result, Span, Word, dice, parse_integer};
+use crate::diagnostic::{Limit, Name, Problem, Result, RulesMistake, Span};
+use crate::syntax::{Literal, LiteralKind, Word, dice, parse_integer};
 
 pub struct Checker<'rules> {
     pub rules: &'rules Rulebook,
@@ -27,9 +28,7 @@ impl<'rules> Checker<'rules> {
     pub fn without_sheets(rules: &'rules Rulebook) -> Self {
         Self {
             rules,
-            find_sheet: &|kind, _| {
-                Err(Problem::invalid(format!("a rules file cannot name a {kind}, since those are made in play")))
-            },
+            find_sheet: &|kind, _| Err(Problem::from(RulesMistake::CharacterInRules { kind: kind.to_string() })),
         }
     }
 
@@ -143,11 +142,8 @@ impl<'rules> Checker<'rules> {
     }
 
     fn missing(&self, shape: &Shape, field: &Field) -> Problem {
-        Problem::invalid(format!("every {} needs `{}`", shape.name, field.name)).helped(format!(
-            "add `{}:` with {}",
-            field.name,
-            field.declared.wanted(self.rules)
-        ))
+        Problem::from(RulesMistake::MissingField { what: shape.name.to_string(), field: field.name.to_string() })
+            .helped(format!("add `{}:` with {}", field.name, field.declared.wanted(self.rules)))
     }
 
     pub(super) fn fit_in(&self, workspace: &mut Workspace, declared: &Type, value: Value) -> Result<Value> {
@@ -173,7 +169,7 @@ impl<'rules> Checker<'rules> {
                 let text = value.to_string();
                 let explain = || {
                     let problem = Problem::unexpected(declared.wanted(self.rules), format!("`{text}`"));
-                    crate::syntax::nearest(&text, options.iter())
+                    crate::diagnostic::nearest(&text, options.iter())
                         .into_iter()
                         .fold(problem, |problem, near| problem.helped(format!("did you mean `{near}`?")))
                 };

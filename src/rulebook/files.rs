@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use atomic_write_file::AtomicWriteFile;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
-use crate::syntax::{Cause, Limit, Problem, Result};
+use crate::diagnostic::{Cause, Limit, Problem, Result};
 
 /// The interpreter's only way to files. Every method is refused unless it is implemented.
 pub trait Files: Send + Sync {

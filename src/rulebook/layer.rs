@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use crate::diagnostic::{Name, Problem, RulesMistake, Source, Span};
+use crate::syntax::Word;
 use crate::syntax::rules::{Declaration, RulesFile, parse_file};
-use crate::syntax::{Name, Problem, Source, Span, Word};
 
 #[derive(Debug)]
 pub struct Layer {
@@ -58,9 +59,7 @@ fn purpose(file: &RulesFile, problems: &mut Vec<Problem>) -> Purpose {
     let first = headings.next().unwrap_or(Purpose::Tables);
     if let Some(Purpose::Game(second) | Purpose::Extends(second)) = headings.next() {
         problems.push(
-            Problem::invalid("a file declares or extends one game")
-                .at(&second.span)
-                .helped("move the rest to a file of its own"),
+            Problem::from(RulesMistake::SeveralGames).at(&second.span).helped("move the rest to a file of its own"),
         );
     }
     first

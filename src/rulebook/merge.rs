@@ -8,8 +8,9 @@ pub(super) use declared::Declared;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Amendment, Layer, Origin, Purpose, Rulebook, Table};
+use crate::diagnostic::{LineMistake, Name, NameMap, Problem, Result, RulesMistake, Span};
 use crate::syntax::rules::{self as written, Chart, Declaration, Function, Role};
-use crate::syntax::{Literal, Name, NameMap, Problem, Result, Span, Word};
+use crate::syntax::{Literal, Word};
 
 /// The rules as written, before any name in them is looked up.
 #[derive(Default)]
@@ -121,10 +122,11 @@ struct Stacking<'build> {
 
 fn check_summary(role: Role, function: &Function) -> Result<()> {
     let problem = if !matches!(role, Role::Sheet | Role::Record) || function.name.as_str() != "summary" {
-        Problem::invalid(format!("this function cannot be inside a {}", role.keyword()))
+        Problem::from(RulesMistake::MisplacedFunction { what: role.keyword().to_string() })
             .helped("move it outside the braces; only a sheet or a record holds one, `fn summary()`")
     } else if !function.parameters.is_empty() {
-        Problem::invalid("a summary takes no parameters").helped("write `fn summary()`, and read fields as `this.NAME`")
+        Problem::from(RulesMistake::SummaryWithParameters)
+            .helped("write `fn summary()`, and read fields as `this.NAME`")
     } else {
         return Ok(());
     };
@@ -132,7 +134,7 @@ fn check_summary(role: Role, function: &Function) -> Result<()> {
 }
 
 fn twice(name: &Word, earlier: &Span) -> Problem {
-    Problem::invalid(format!("`{}` is given twice", name.name))
+    Problem::from(LineMistake::GivenTwice { name: name.name.to_string() })
         .at(&name.span)
         .beside(earlier, "first given here")
         .helped("rename or delete one of them")
@@ -223,7 +225,7 @@ impl Stacking<'_> {
     fn shape(&mut self, shape: &written::Shape) -> Result<()> {
         check_distinct(shape.fields.iter().map(|field| &field.name))?;
         if shape.passive && shape.role != Role::Kind {
-            return Err(Problem::invalid("only a kind can be passive").at(&shape.name.span));
+            return Err(Problem::from(RulesMistake::PassiveNotKind).at(&shape.name.span));
         }
         shape.functions.iter().try_for_each(|function| check_summary(shape.role, function))?;
         check_distinct(shape.functions.iter().map(|function| &function.name))?;
@@ -328,7 +330,7 @@ fn needs_no_game(declaration: &Declaration) -> Result<()> {
         Declaration::Function(function) => &function.name,
         _ => return Ok(()),
     };
-    Err(Problem::invalid("this file does not say which game it is for")
+    Err(Problem::from(RulesMistake::NoGameNamed)
         .at(&place.span)
         .helped("start it with a line such as `extends GAME`, or `game NAME` for a new game"))
 }

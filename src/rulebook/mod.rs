@@ -25,8 +25,8 @@ pub use table::Table;
 pub use types::{Field, Type};
 pub use value::{Fields, Value};
 
+use crate::diagnostic::{Name, NameMap, Problem, Result, Span};
 use crate::syntax::rules::{Chart, Function, Role};
-use crate::syntax::{Name, NameMap, Problem, Result, Span};
 
 /// Everything that a game and its layers declare.
 #[derive(Debug)]

@@ -9,9 +9,10 @@ use super::checker::Workspace;
 use super::merge::{Declared, Merged, MergedEntry, MergedShape};
 use super::types::Choices;
 use super::{Checker, Definition, Entry, EntryId, Field, Rulebook, Shape, Table, Type, Value, table_check};
+use crate::diagnostic::{Limit, Name, NameMap, Problem, Result, RulesMistake};
 use crate::syntax::command::RESERVED_WORDS;
 use crate::syntax::rules::{self as written, ItemType, Role, WrittenType, is_reserved_in_scripts};
-use crate::syntax::{Limit, Literal, LiteralKind, Name, NameMap, Problem, Result, Word};
+use crate::syntax::{Literal, LiteralKind, Word};
 
 impl Merged {
     pub(super) fn resolve(mut self, game: &Name, problems: &mut Vec<Problem>) -> Rulebook {
@@ -81,7 +82,7 @@ impl Merged {
                 .any(|name| shape.name.name.matches(name));
             if seen.insert(shape.name.name.clone(), ()).is_some() || is_taken {
                 Problem::report(problems, || {
-                    Problem::invalid(format!("`{}` names something else already", shape.name.name))
+                    Problem::from(RulesMistake::NameTaken { name: shape.name.name.to_string() })
                         .at(&shape.name.span)
                         .helped("choose another name")
                 });
@@ -117,15 +118,14 @@ impl Merged {
     fn field(&self, role: Option<Role>, field: &written::Field, problems: &mut Vec<Problem>) -> Field {
         problems.extend(check_name(&field.name, matches!(role, Some(Role::Command | Role::Creation))).err());
         if field.is_secret && !matches!(role, Some(Role::Sheet | Role::Scene)) {
-            let problem = Problem::invalid("only a field of a sheet or of the scene can be secret");
+            let problem = Problem::from(RulesMistake::MisplacedSecret);
             problems.push(problem.at(&field.name.span).helped("put `secret` on the field that holds this"));
         }
         let resolved = self.resolve_type(&field.written_type, Problem::has_room(problems)).and_then(|declared| {
             if *declared.item() == Type::Deck
                 && (declared != Type::Deck || !matches!(role, Some(Role::Sheet | Role::Scene)))
             {
-                return Err(Problem::invalid("a deck is a field of a sheet or of the scene, by itself")
-                    .at(&field.written_type.span));
+                return Err(Problem::from(RulesMistake::MisplacedDeck).at(&field.written_type.span));
             }
             Ok(declared)
         });
@@ -148,7 +148,7 @@ impl Merged {
     fn resolve_type(&self, written: &WrittenType, suggests: bool) -> Result<Type> {
         let mut resolved = match &written.item {
             ItemType::Range(Some(least), Some(most)) if least > most => {
-                return Err(Problem::invalid("this range runs backwards")
+                return Err(Problem::from(RulesMistake::BackwardRange)
                     .at(&written.span)
                     .helped(format!("write `{most}..{least}`")));
             }
@@ -191,7 +191,7 @@ impl Merged {
                 shape_mut(rules, role, shape).fields[index].default = Some(value);
             } else if role.is_none() && declared.implied_default().is_none() {
                 Problem::report(problems, || {
-                    Problem::invalid("a setting needs a value")
+                    Problem::from(RulesMistake::SettingWithoutValue)
                         .at(&field.name.span)
                         .helped("add one after its type, as in `= 3`")
                 });
@@ -278,7 +278,7 @@ fn read_default(rules: &Rulebook, workspace: &mut Workspace, declared: &Type, li
             .and_then(|value| checker.fit_in(workspace, declared, value))
             .map_err(|problem| problem.at(&literal.span).beside(&setting.written, "the setting"))?,
         (read, None) => {
-            read.map_err(|problem| match crate::syntax::nearest(&literal.text(), rules.settings.fields.keys()) {
+            read.map_err(|problem| match crate::diagnostic::nearest(&literal.text(), rules.settings.fields.keys()) {
                 Some(near) => problem.or_helped(format!("did you mean the setting `{near}`?")),
                 None => problem,
             })?
@@ -295,9 +295,12 @@ fn check_name(name: &Word, is_typed_in_lines: bool) -> Result<()> {
     let in_lines = is_typed_in_lines && RESERVED_WORDS.iter().any(|word| name.name.matches(word));
     if in_lines || is_reserved_in_scripts(&name.name.identifier()) {
         let place = if in_lines { "commands" } else { "scripts" };
-        return Err(Problem::invalid(format!("`{}` is a reserved word in {place}", name.name))
-            .at(&name.span)
-            .helped(format!("choose another name, such as `{}_value`", name.name)));
+        return Err(Problem::from(RulesMistake::ReservedWord {
+            word: name.name.to_string(),
+            place: place.to_string(),
+        })
+        .at(&name.span)
+        .helped(format!("choose another name, such as `{}_value`", name.name)));
     }
     Ok(())
 }

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Rulebook, Table, filter};
 use crate::chance::Chance;
+use crate::diagnostic::{DiceMistake, Limit, Problem, Result};
 use crate::syntax::dice::{Die, Node};
 use crate::syntax::rules::{Piece, RowKey, TableFlag};
-use crate::syntax::{Limit, Problem, Result, counted};
 
 #[derive(Clone, Debug)]
 pub struct TableRoll {
@@ -45,18 +45,18 @@ impl Table {
     pub fn check_rollable(&self, modifier: i64, flip: bool) -> Result<()> {
         let name = self.name.typed();
         if self.is_chart() {
-            return Err(Problem::invalid(format!("`{}` is a chart, with no dice to roll", self.name))
+            return Err(Problem::from(DiceMistake::ChartRolled { table: self.name.to_string() })
                 .helped(format!("look a row up with `table {name} at=KEY`, or write dice after the table's name")));
         }
         if modifier != 0 && self.dice.is_none() {
-            return Err(Problem::invalid(format!("`{}` has no dice to add {modifier} to", self.name)));
+            return Err(Problem::from(DiceMistake::ModifierWithoutDice { table: self.name.to_string(), modifier }));
         }
         if flip
             && !self.dice.as_ref().is_some_and(
                 |dice| matches!(&dice.root, Node::Term(term) if matches!(term.fixed_die(), Some(Die::Digits(_)))),
             )
         {
-            return Err(Problem::invalid(format!("only a d66 table can be flipped, and `{}` is not one", self.name)));
+            return Err(Problem::from(DiceMistake::FlipWithoutD66 { table: self.name.to_string() }));
         }
         Ok(())
     }
@@ -139,12 +139,11 @@ impl Rolling<'_> {
         table.check_rollable(roll.modifier, roll.flip)?;
         Limit::Repeats.allow(roll.draws)?;
         if roll.unique && roll.draws > table.reachable(roll) {
-            return Err(Problem::invalid(format!(
-                "`{}` can give only {}, and {} were asked for",
-                table.name,
-                counted(table.reachable(roll), "different row"),
-                roll.draws
-            )));
+            return Err(Problem::from(DiceMistake::TooManyDraws {
+                table: table.name.to_string(),
+                rows: table.reachable(roll),
+                draws: roll.draws,
+            }));
         }
         let (mut draws, mut taken) = (Vec::new(), Vec::new());
         let mut weights = std::borrow::Cow::from(&table.weights);
@@ -233,7 +232,7 @@ impl Rolling<'_> {
                     let draws =
                         self.draws(table, &TableRoll { modifier: reference.modifier, column, ..TableRoll::default() });
                     let drawn = draws.map_err(|problem| {
-                        if matches!(problem.cause(), crate::syntax::Cause::Limit(_)) {
+                        if matches!(problem.cause(), crate::diagnostic::Cause::Limit(_)) {
                             runs_away(problem)
                         } else {
                             problem

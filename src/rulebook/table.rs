@@ -2,9 +2,9 @@ use std::sync::Arc;
 
 use super::Origin;
 use crate::chance::exact::{Budget, distribution_of};
+use crate::diagnostic::{DiceMistake, Name, NameMap, Problem, Result};
 use crate::syntax::dice::{FaceSet, Notation};
 use crate::syntax::rules::{self as written, Piece, Row, RowKey, TableFlag};
-use crate::syntax::{Name, NameMap, Problem, Result};
 
 /// Rows to roll on, or, with keys and no dice, a chart to look things up in.
 #[derive(Debug)]
@@ -123,7 +123,7 @@ impl Table {
             range.filter(|(low, ..)| *low <= roll).map(|(.., row)| *row).into_iter().collect()
         };
         if rows.is_empty() {
-            return Err(Problem::invalid(format!("the table `{}` has no row for {roll}", self.name))
+            return Err(Problem::from(DiceMistake::NoRow { table: self.name.to_string(), roll: roll.to_string() })
                 .helped("roll again, or add a row for it"));
         }
         Ok(rows)

@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 use super::Table;
 use super::checker::Workspace;
 use crate::chance::exact::bounds;
+use crate::diagnostic::{DiceMistake, Name, NameMap, Problem, Result, RulesMistake, Span};
 use crate::syntax::dice::{Die, FaceSet, Node};
 use crate::syntax::rules::{Piece, Reference, Row, RowKey, TableFlag};
-use crate::syntax::{Name, NameMap, Problem, Result, Span, counted};
 
 /// More than this many complaints about one table would only hide the others.
 const MOST_PROBLEMS: usize = 20;
@@ -86,7 +86,7 @@ fn check_cycles(tables: &NameMap<Table>, problems: &mut Vec<Problem>) {
         .zip(finishes)
         .filter(|(table, finishes)| !finishes && table.rows.iter().any(|row| row.key != RowKey::Never));
     problems.extend(endless.take(MOST_PROBLEMS).map(|(table, _)| {
-        Problem::invalid(format!("the table `{}` would never finish: every row leads back to another roll", table.name))
+        Problem::from(RulesMistake::EndlessTable { table: table.name.to_string() })
             .at(&table.heading())
             .helped("give it a row that names no table")
     }));
@@ -110,14 +110,11 @@ impl Table {
             );
         for (index, row) in self.rows.iter_mut().enumerate() {
             problems.truncate(MOST_PROBLEMS);
-            let wrong = |message: &str, help: &str| Problem::invalid(message).at(&row.span).helped(help);
+            let wrong = |problem: Problem, help: &str| problem.at(&row.span).helped(help);
             if !self.columns.is_empty() && row.cells.len() != self.columns.len() {
-                let message = format!(
-                    "this row has {}, and the table has {}",
-                    counted(row.cells.len(), "cell"),
-                    counted(self.columns.len(), "column")
-                );
-                problems.push(wrong(&message, "separate cells with `|`, and write `\\|` for a plain bar"));
+                let problem =
+                    Problem::from(RulesMistake::CellCount { cells: row.cells.len(), columns: self.columns.len() });
+                problems.push(wrong(problem, "separate cells with `|`, and write `\\|` for a plain bar"));
             }
             match &mut row.key {
                 RowKey::Weight(weight) if is_weighted => {
@@ -126,7 +123,7 @@ impl Table {
                 RowKey::Never if is_weighted => self.weights.push(*self.weights.last().unwrap_or(&0)),
                 RowKey::Never => {}
                 _ if is_weighted => problems.push(wrong(
-                    "the rows above have no rolls, and this one has",
+                    Problem::from(RulesMistake::RollAmongWeights),
                     "start it with `-`, or with a weight such as `3x:`",
                 )),
                 RowKey::Rolls(rolls) => {
@@ -139,18 +136,19 @@ impl Table {
                 }
                 RowKey::Word(word) if self.dice.is_none() => {
                     if self.words.insert(word.clone(), index).is_some() {
-                        problems.push(wrong("an earlier row has the same name", "rename or delete one of them"));
+                        problems
+                            .push(wrong(Problem::from(RulesMistake::RowNamedTwice), "rename or delete one of them"));
                     }
                 }
                 _ => problems.push(wrong(
-                    "this row does not say which rolls give it",
+                    Problem::from(RulesMistake::RowWithoutRoll),
                     "start it with a roll such as `3:` or `4-6:`, or with `never:`",
                 )),
             }
         }
         self.ranges.sort_unstable();
         if self.rows.iter().all(|row| row.key == RowKey::Never) {
-            problems.push(Problem::invalid("this table has no rows to give").at(&self.heading()));
+            problems.push(Problem::from(RulesMistake::EmptyTable).at(&self.heading()));
         }
     }
 
@@ -160,8 +158,9 @@ impl Table {
         for &(low, high, row) in self.ranges.iter().filter(|_| !may_overlap) {
             problems.truncate(MOST_PROBLEMS);
             if let Some((reached, earlier)) = reach.filter(|&(reached, _)| low <= reached) {
-                let problem =
-                    Problem::invalid(format!("two rows are both given by {}", FaceSet::range(low, high.min(reached))));
+                let problem = Problem::from(RulesMistake::OverlappingRows {
+                    rolls: FaceSet::range(low, high.min(reached)).to_string(),
+                });
                 let help = "change one range, or write `overlapping` before the table's `{` to get both rows";
                 problems.push(
                     problem
@@ -185,8 +184,10 @@ impl Table {
         };
         for &(low, high) in needed.without(&covered).ranges().iter().filter(|_| !may_have_gaps).take(MOST_PROBLEMS) {
             let next = self.ranges.partition_point(|&(start, ..)| start < low).min(self.ranges.len() - 1);
-            let problem =
-                Problem::invalid(format!("the table `{}` has no row for {}", self.name, FaceSet::range(low, high)));
+            let problem = Problem::from(DiceMistake::NoRow {
+                table: self.name.to_string(),
+                roll: FaceSet::range(low, high).to_string(),
+            });
             problems.push(
                 problem
                     .at(&self.rows[self.ranges[next].2].span)

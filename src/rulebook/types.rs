@@ -6,7 +6,7 @@ pub use choices::Choices;
 
 use super::{Rulebook, Value};
 use crate::chance::Deck;
-use crate::syntax::{Name, Span, counted, listed};
+use crate::diagnostic::{Name, Span, counted, listed};
 
 /// A longer list of names would bury the message that it is in.
 const MOST_LISTED_BYTES: usize = 2_000;

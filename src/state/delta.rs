@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Holder, Identity, Seat, Setup, Sheet, State, World};
-use crate::syntax::Name;
+use crate::diagnostic::Name;
 
 /// Something before and after.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

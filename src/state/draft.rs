@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::World;
+use crate::diagnostic::{LineMistake, Name, Problem, Result};
 use crate::rulebook::{Checker, Field, Rulebook, Value};
-use crate::syntax::{Name, Problem, Result};
 
 /// A world with the writes of a command that has not taken effect yet.
 pub struct Draft {
@@ -86,7 +86,7 @@ impl World {
     pub fn field<'rules>(&self, rules: &'rules Rulebook, sheet: usize, name: &str) -> Result<(usize, &'rules Field)> {
         let sheet = &self[sheet];
         let shape = sheet.shape(rules).ok_or_else(|| {
-            Problem::invalid(format!("{} has no sheet in these rules, and so no `{name}`", sheet.name))
+            Problem::from(LineMistake::NoSheet { name: sheet.name.to_string(), field: name.to_string() })
         })?;
         shape.find(name).map_or_else(|| shape.field(name, &format!("field of {}", shape.name)), Ok)
     }

@@ -16,9 +16,9 @@ pub use delta::{Delta, Swap};
 pub use draft::{Change, Draft};
 pub use seat::Seat;
 use serde::{Deserialize, Serialize};
-pub use world::{Holder, Identity, Sheet, World};
 
-use crate::syntax::Name;
+use crate::diagnostic::Name;
+pub use world::{Holder, Identity, Sheet, World};
 
 /// Everything that a line can change. Cloning it is the snapshot that a failed line goes back to.
 #[derive(Clone, Debug, Default, PartialEq)]

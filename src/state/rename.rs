@@ -1,8 +1,8 @@
 //! Follows a character into every field that names it.
 
 use super::World;
+use crate::diagnostic::Name;
 use crate::rulebook::{Rulebook, Type, Value};
-use crate::syntax::Name;
 
 struct Renaming<'names> {
     old: &'names Name,

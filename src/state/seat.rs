@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Setup, State};
-use crate::syntax::Name;
+use crate::diagnostic::Name;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Seat {

@@ -3,8 +3,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::diagnostic::{LineMistake, Name, Problem, Result, listed};
 use crate::rulebook::{Rulebook, Shape, Value};
-use crate::syntax::{Name, Problem, Result, listed};
 
 const MOST_NAMES_LISTED: usize = 8;
 
@@ -134,7 +134,8 @@ impl World {
         match &self.characters().filter(|(_, sheet)| starts(sheet)).take(MOST_NAMES_LISTED).collect::<Vec<_>>()[..] {
             several @ [_, _, ..] => {
                 let names = listed(several.iter().map(|(_, sheet)| &sheet.name), "or");
-                Err(Problem::invalid(format!("`{start}` could be {names}")).helped("type more of the name"))
+                Err(Problem::from(LineMistake::AmbiguousName { start: start.to_string(), names: names.to_string() })
+                    .helped("type more of the name"))
             }
             one => Ok(one.first().map(|(index, _)| *index)),
         }

@@ -3,7 +3,8 @@
 use pest::iterators::Pair;
 
 use super::parsing::{self, Described, accept, integer, presume, span_of};
-use super::{Limit, Literal, LiteralKind, Problem, Result, Span, Word};
+use super::{Literal, LiteralKind, Word};
+use crate::diagnostic::{Limit, LineMistake, Problem, Result, Span};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/command.pest"]
@@ -115,7 +116,7 @@ impl Token {
         if self.is_quoted() {
             return Word::new(self.span.clone());
         }
-        Word { name: super::Name::new(self.text()), span: self.span.clone() }
+        Word { name: crate::diagnostic::Name::new(self.text()), span: self.span.clone() }
     }
 
     /// The token as typed, less any quotes. Unlike in text, a backslash here is itself, as in a path.
@@ -144,7 +145,7 @@ impl Token {
     /// The token's one value. Several make sense only where odds are asked.
     pub fn literal(&self) -> Result<&Literal> {
         self.values().single().ok_or_else(|| {
-            let problem = Problem::invalid(format!("`{}` gives several values, and one is needed here", self.text()));
+            let problem = Problem::from(LineMistake::SeveralValues { argument: self.text().to_string() });
             problem.at(&self.span).helped("a range or `|` sweeps an argument after `odds`")
         })
     }

@@ -1,4 +1,4 @@
-use super::{Cause, Name, Problem, Result, Span};
+use crate::diagnostic::{Cause, Name, Problem, Result, Span};
 
 /// A name and where it was written.
 #[derive(Clone, Debug)]

@@ -4,7 +4,8 @@ use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::{Pair, Pairs};
 use pest::{Parser, RuleType};
 
-use super::{Cause, Limit, Problem, Result, Span, listed, parse_integer};
+use super::parse_integer;
+use crate::diagnostic::{Cause, Limit, Problem, Result, Span, listed};
 
 pub(super) trait Described: RuleType {
     /// How to name the rule when it was expected; `None` for one that is not worth naming.

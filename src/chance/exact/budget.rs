@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::syntax::{Cause, Result};
+use crate::diagnostic::{Cause, Result};
 
 /// Hears how long work is going, and can stop it.
 pub trait Watcher: Send + Sync {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Distribution;
 use crate::chance::pool::Question;
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 /// A whole number, which may still depend on the dice.
 #[derive(Clone, Debug)]
@@ -92,8 +92,8 @@ pub struct Clamped {
 /// The pools that a run has made, and what it has asked about them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Pools {
-    /// For each pool, the index of its law.
-    pub(super) laws: Vec<usize>,
+    /// For each pool, the index of its mixture.
+    pub(super) mixtures: Vec<usize>,
     pub(super) asked: Vec<Arc<Clamped>>,
 }
 
@@ -151,16 +151,17 @@ impl Branch {
     /// about dice that are gone is kept only if it tells of those that are not.
     pub fn knowledge(&self, mut held: Vec<usize>) -> (Pools, Vec<Number>) {
         self.pools.link(&mut held);
-        let laws = held.iter().map(|&pool| self.pools.laws[pool]).collect();
+        let mixtures = held.iter().map(|&pool| self.pools.mixtures[pool]).collect();
         let kept = self.pools.asked.iter().zip(&self.answers).filter(|(asked, _)| asked.touches(&held));
         let renumbered = |asked: &Clamped| Clamped { question: asked.question.among(&held), within: asked.within };
         let (asked, answers) = kept.map(|(asked, answer)| (Arc::new(renumbered(asked)), answer.clone())).unzip();
-        (Pools { laws, asked }, answers)
+        (Pools { mixtures, asked }, answers)
     }
 
     /// Roughly the memory that it takes, with that of a fork's groups.
     pub fn bytes(&self) -> usize {
-        200 + (24 + 8 * (self.answers.len() + self.given.len())) * (4 + self.cases.len()) + 8 * self.pools.laws.len()
+        200 + (24 + 8 * (self.answers.len() + self.given.len())) * (4 + self.cases.len())
+            + 8 * self.pools.mixtures.len()
     }
 
     fn select(&self, indexes: &[u32], cases: Vec<Case>) -> Self {

@@ -1,6 +1,6 @@
 use super::Budget;
-use super::strip::Strip;
-use crate::syntax::Result;
+use super::dense::DenseChances;
+use crate::diagnostic::Result;
 use crate::syntax::dice::{Die, FaceSet, Operator};
 
 /// Outcomes in ascending order with their chances, which with `left_out` add up to 1.
@@ -100,31 +100,31 @@ impl Distribution {
         [inside, outside].map(|outcomes| Self { outcomes, left_out: 0.0 })
     }
 
-    /// `None` if the outcomes are so far apart that a strip would be mostly empty.
-    fn strip(&self) -> Option<Strip> {
+    /// `None` if the outcomes are so far apart that a dense table would be mostly empty.
+    fn dense(&self) -> Option<DenseChances> {
         let (first, last) = (self.outcomes.first()?.0, self.outcomes.last()?.0);
         let width = usize::try_from(last.checked_sub(first)?).ok().filter(|&width| width < 16 * self.outcomes.len())?;
         let mut chances = vec![0.0; width + 1];
         self.outcomes.iter().for_each(|&(value, chance)| chances[(value - first) as usize] = chance);
-        Some(Strip { first, chances })
+        Some(DenseChances { first, chances })
     }
 
     pub fn plus(&self, other: &Self, budget: &mut Budget) -> Result<Self> {
-        let (Some(left), Some(right)) = (self.strip(), other.strip()) else {
+        let (Some(left), Some(right)) = (self.dense(), other.dense()) else {
             return self.combine(other, budget, |left, right| Operator::Add.apply(left, right));
         };
-        let mut sum = Strip::default();
+        let mut sum = DenseChances::default();
         sum.add_sum(&left, &right, budget)?;
         let left_out = either(self.left_out, other.left_out);
         // Smaller chances than the first floor would underflow when multiplied, which is very slow.
         // Past a cut-off explosion, the far tail is incomplete anyway.
         let trimmed = sum.trim(if left_out < 1e-100 { 1e-150 } else { 1e-19 });
-        Ok(Self::of_strip(&sum, left_out + trimmed))
+        Ok(Self::of_dense(&sum, left_out + trimmed))
     }
 
-    pub(super) fn of_strip(strip: &Strip, left_out: f64) -> Self {
-        let mut outcomes = Vec::with_capacity(strip.chances.len());
-        outcomes.extend(strip.outcomes());
+    pub(super) fn of_dense(dense: &DenseChances, left_out: f64) -> Self {
+        let mut outcomes = Vec::with_capacity(dense.chances.len());
+        outcomes.extend(dense.outcomes());
         Self { outcomes, left_out }
     }
 

@@ -12,14 +12,14 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cases::{Branch, Branches, Case, Clamped, Column, Fork, Number, Split};
+use super::dense::DenseChances;
 use super::fold::{Answers, Asked, Joint, add_independent, fold};
-use super::law::Law;
-use super::strip::Strip;
+use super::mixture::Mixture;
 use super::{Budget, Distribution, NEGLIGIBLE, distribution_of};
 use crate::chance::Pool;
 use crate::chance::pool::{Question, pool_terms};
+use crate::diagnostic::{Cause, Problem, Result};
 use crate::syntax::dice::Notation;
-use crate::syntax::{Cause, Problem, Result};
 
 /// Cases that a processor gets through in the time of one step.
 const CASES_IN_A_STEP: usize = 32;
@@ -44,7 +44,7 @@ pub struct Enumerator {
     taken: usize,
     is_throwing: bool,
     has_cut_off: bool,
-    laws: Vec<Law>,
+    mixtures: Vec<Mixture>,
     /// By the address of the notation, which is kept so that no other can take that address.
     known_dice: FxHashMap<usize, KnownDice>,
     joints: FxHashMap<(Vec<usize>, Vec<Question>), Rc<Joint>>,
@@ -53,7 +53,7 @@ pub struct Enumerator {
 struct KnownDice {
     _notation: Arc<Notation>,
     totals: Option<Rc<Distribution>>,
-    first_law: Option<usize>,
+    first_mixture: Option<usize>,
 }
 
 impl Enumerator {
@@ -68,7 +68,7 @@ impl Enumerator {
             taken: 0,
             is_throwing: false,
             has_cut_off: false,
-            laws: Vec::new(),
+            mixtures: Vec::new(),
             known_dice: FxHashMap::default(),
             joints: FxHashMap::default(),
         }
@@ -202,7 +202,7 @@ impl Enumerator {
     }
 
     fn known(&mut self, dice: &Arc<Notation>) -> &mut KnownDice {
-        let fresh = || KnownDice { _notation: dice.clone(), totals: None, first_law: None };
+        let fresh = || KnownDice { _notation: dice.clone(), totals: None, first_mixture: None };
         self.known_dice.entry(Arc::as_ptr(dice) as usize).or_insert_with(fresh)
     }
 
@@ -254,25 +254,25 @@ impl Enumerator {
     /// This changes the branch, so it has to be the last that its step asks for.
     pub(in crate::chance) fn pool(&mut self, dice: &Arc<Notation>) -> Result<Pool> {
         let terms = pool_terms(dice)?;
-        let first = self.known(dice).first_law.unwrap_or(self.laws.len());
-        if first == self.laws.len() {
+        let first = self.known(dice).first_mixture.unwrap_or(self.mixtures.len());
+        if first == self.mixtures.len() {
             for (term, count, die) in &terms {
-                let law = Law::of_dice(*count, die, &term.modifiers, &mut self.budget)?;
-                self.budget.keep(law.bytes())?;
-                self.laws.push(law);
+                let mixture = Mixture::of_dice(*count, die, &term.modifiers, &mut self.budget)?;
+                self.budget.keep(mixture.bytes())?;
+                self.mixtures.push(mixture);
             }
-            self.known(dice).first_law = Some(first);
+            self.known(dice).first_mixture = Some(first);
         }
         self.thrown += dice.least_dice();
         let mut pool = Pool::default();
         for (index, (_, _, die)) in (first..).zip(terms) {
-            let left_out = self.laws[index].left_out;
+            let left_out = self.mixtures[index].left_out;
             self.leave_out(left_out);
             self.left_out.append(&mut self.left_out_by_fork);
             self.branch.cases.iter_mut().for_each(|case| case.chance *= 1.0 - left_out);
-            let (law, own) = (&self.laws[index], self.branch.pools.laws.len());
-            self.branch.pools.laws.push(index);
-            pool = pool.join(&Pool::undecided(own, law.count(), die.clone(), &law.cuts), 1);
+            let (mixture, own) = (&self.mixtures[index], self.branch.pools.mixtures.len());
+            self.branch.pools.mixtures.push(index);
+            pool = pool.join(&Pool::undecided(own, mixture.count(), die.clone(), &mixture.cuts), 1);
         }
         Ok(pool)
     }
@@ -309,7 +309,7 @@ impl Enumerator {
         let questions = earlier.iter().map(|&index| &*known.asked[index]).chain([&asked]);
         let questions: Vec<Question> = questions.map(|asked| asked.question.among(&pools)).collect();
         self.budget.spend(4 * questions.len() + known.asked.len() * pools.len())?;
-        let joint = self.joint(pools.iter().map(|&pool| known.laws[pool]).collect(), questions)?;
+        let joint = self.joint(pools.iter().map(|&pool| known.mixtures[pool]).collect(), questions)?;
 
         let Branch { cases, pools, answers, .. } = &self.branch;
         self.budget.spend(cases.len() * (1 + earlier.len()) / 8)?;
@@ -328,13 +328,13 @@ impl Enumerator {
     }
 
     /// Pools are independent, so each is folded alone and their answers are added.
-    fn joint(&mut self, laws: Vec<usize>, questions: Vec<Question>) -> Result<Rc<Joint>> {
-        let key = (laws, questions);
+    fn joint(&mut self, mixtures: Vec<usize>, questions: Vec<Question>) -> Result<Rc<Joint>> {
+        let key = (mixtures, questions);
         if let Some(joint) = self.joints.get(&key) {
             return Ok(joint.clone());
         }
         let mut joint: Option<Joint> = None;
-        for (pool, &law) in key.0.iter().enumerate() {
+        for (pool, &mixture) in key.0.iter().enumerate() {
             let own = |question: &Question| -> Asked {
                 question
                     .views
@@ -343,7 +343,7 @@ impl Enumerator {
                     .map(|(_, view)| (question.measure, view.clone()))
                     .collect()
             };
-            let alone = fold(&self.laws[law], &key.1.iter().map(own).collect::<Vec<_>>(), &mut self.budget)?;
+            let alone = fold(&self.mixtures[mixture], &key.1.iter().map(own).collect::<Vec<_>>(), &mut self.budget)?;
             joint = Some(match joint {
                 Some(joint) => add_independent(&joint, &alone, &mut self.budget)?,
                 None => alone,
@@ -351,7 +351,7 @@ impl Enumerator {
         }
         let joint = Rc::new(joint.unwrap_or_default());
         self.budget.spend(20 * joint.len() + 20 * key.1.len())?;
-        self.budget.keep(joint.values().map(|strip| 120 + 8 * strip.chances.capacity()).sum())?;
+        self.budget.keep(joint.values().map(|dense| 120 + 8 * dense.chances.capacity()).sum())?;
         self.joints.insert(key, joint.clone());
         Ok(joint)
     }
@@ -365,9 +365,9 @@ fn last_answer(
     budget: &mut Budget,
 ) -> Result<Distribution> {
     let mut outcomes = Vec::new();
-    let mut take = |strip: &Strip| {
-        outcomes.reserve(strip.chances.len());
-        outcomes.extend(strip.outcomes().map(|(answer, chance)| (answer.clamp(least, most), chance)));
+    let mut take = |dense: &DenseChances| {
+        outcomes.reserve(dense.chances.len());
+        outcomes.extend(dense.outcomes().map(|(answer, chance)| (answer.clamp(least, most), chance)));
     };
     if ranges.iter().all(|(low, high)| low == high) {
         joint.get(&ranges.iter().map(|(low, _)| *low).collect::<Answers>()).into_iter().for_each(take);
@@ -375,7 +375,7 @@ fn last_answer(
         budget.spend(joint.len() / 4)?;
         let fits =
             |answers: &Answers| answers.iter().zip(ranges).all(|(answer, (low, high))| (low..=high).contains(&answer));
-        joint.iter().filter(|(answers, _)| fits(answers)).for_each(|(_, strip)| take(strip));
+        joint.iter().filter(|(answers, _)| fits(answers)).for_each(|(_, dense)| take(dense));
     }
     budget.spend(1 + outcomes.len() / 4)?;
     let options = Distribution::new(outcomes, 0.0);

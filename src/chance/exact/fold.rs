@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Budget;
+use super::dense::DenseChances;
 use super::distribution::binomial;
-use super::law::{Hand, Law, size};
-use super::strip::Strip;
+use super::mixture::{Hand, Mixture, size};
 use crate::chance::arithmetic::checked;
 use crate::chance::pool::{Measure, View};
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 /// One question: the sum of these measures.
 pub(super) type Asked = Vec<(Measure, View)>;
@@ -20,17 +20,17 @@ pub(super) type Asked = Vec<(Measure, View)>;
 pub type Answers = SmallVec<i64, 6>;
 
 /// For each set of answers to all but the last question, the chances of the last one's answers.
-pub(super) type Joint = FxHashMap<Answers, Strip>;
+pub(super) type Joint = FxHashMap<Answers, DenseChances>;
 
 type State = SmallVec<i64, 10>;
-type States = FxHashMap<State, Strip>;
+type States = FxHashMap<State, DenseChances>;
 
 /// Where a state keeps its numbers: the answers so far to all but the last question, the dice left
 /// of each kind, then for each view that is cut by rank the dice still to skip and still to take.
 struct Layout<'asked> {
     last_question: usize,
     kinds: std::ops::Range<usize>,
-    strands: Vec<Strand<'asked>>,
+    measures_asked: Vec<AskedMeasure<'asked>>,
     /// Whether every view is cut by rank, so that the fold can stop before the dice run out.
     can_finish: bool,
 }
@@ -43,57 +43,57 @@ struct Spare {
     chances: Vec<f64>,
 }
 
-struct Strand<'asked> {
+struct AskedMeasure<'asked> {
     question: usize,
     measure: Measure,
     view: &'asked View,
     window: Option<usize>,
 }
 
-pub(super) fn fold(law: &Law, asked: &[Asked], budget: &mut Budget) -> Result<Joint> {
-    if let [(first, _), _, ..] = &law.hands[..]
+pub(super) fn fold(mixture: &Mixture, asked: &[Asked], budget: &mut Budget) -> Result<Joint> {
+    if let [(first, _), _, ..] = &mixture.hands[..]
         && asked.iter().flatten().all(|(_, view)| view.cuts.is_empty())
     {
         // Where no ranks tie the dice together, those that every hand has are folded only once.
-        let is_common = |dice: &(usize, usize)| law.hands.iter().all(|(hand, _)| hand.contains(dice));
+        let is_common = |dice: &(usize, usize)| mixture.hands.iter().all(|(hand, _)| hand.contains(dice));
         let common: Hand = first.iter().copied().filter(is_common).collect();
         if !common.is_empty() {
             let rest = |(hand, chance): &(Hand, f64)| {
                 (hand.iter().copied().filter(|dice| !common.contains(dice)).collect(), *chance)
             };
-            let varying = fold_hands(law, &law.hands.iter().map(rest).collect::<Vec<_>>(), asked, budget)?;
-            return add_independent(&fold_hands(law, &[(common, 1.0)], asked, budget)?, &varying, budget);
+            let varying = fold_hands(mixture, &mixture.hands.iter().map(rest).collect::<Vec<_>>(), asked, budget)?;
+            return add_independent(&fold_hands(mixture, &[(common, 1.0)], asked, budget)?, &varying, budget);
         }
     }
-    fold_hands(law, &law.hands, asked, budget)
+    fold_hands(mixture, &mixture.hands, asked, budget)
 }
 
 /// The answers of two sets of dice together.
 pub(super) fn add_independent(left: &Joint, right: &Joint, budget: &mut Budget) -> Result<Joint> {
     let mut sum = Joint::default();
-    for (left_answers, left_strip) in left {
-        for (right_answers, right_strip) in right {
+    for (left_answers, left_dense) in left {
+        for (right_answers, right_dense) in right {
             let answers = left_answers
                 .iter()
                 .zip(right_answers)
                 .map(|(left, right)| checked(left.checked_add(*right)))
                 .collect::<Result<_>>()?;
-            budget.spend(1 + (left_strip.chances.len() + right_strip.chances.len()) / 8)?;
-            sum.entry(answers).or_default().add_sum(left_strip, right_strip, budget)?;
+            budget.spend(1 + (left_dense.chances.len() + right_dense.chances.len()) / 8)?;
+            sum.entry(answers).or_default().add_sum(left_dense, right_dense, budget)?;
         }
         Budget::hold(sum.len())?;
     }
     Ok(sum)
 }
 
-fn fold_hands(law: &Law, hands: &[(Hand, f64)], asked: &[Asked], budget: &mut Budget) -> Result<Joint> {
+fn fold_hands(mixture: &Mixture, hands: &[(Hand, f64)], asked: &[Asked], budget: &mut Budget) -> Result<Joint> {
     let last_question = asked.len() - 1;
-    let kinds = last_question..last_question + law.kinds.len();
+    let kinds = last_question..last_question + mixture.kinds.len();
     let mut width = kinds.end;
-    let mut strands = Vec::new();
+    let mut measures_asked = Vec::new();
     for (question, measures) in asked.iter().enumerate() {
         for (measure, view) in measures {
-            strands.push(Strand {
+            measures_asked.push(AskedMeasure {
                 question,
                 measure: *measure,
                 view,
@@ -102,35 +102,41 @@ fn fold_hands(law: &Law, hands: &[(Hand, f64)], asked: &[Asked], budget: &mut Bu
             width += if view.cuts.is_empty() { 0 } else { 2 };
         }
     }
-    let layout =
-        Layout { last_question, kinds, can_finish: strands.iter().all(|strand| strand.window.is_some()), strands };
+    let layout = Layout {
+        last_question,
+        kinds,
+        can_finish: measures_asked.iter().all(|asked_measure| asked_measure.window.is_some()),
+        measures_asked,
+    };
     budget.spend(hands.len() * width)?;
     let mut states = States::with_capacity_and_hasher(7, Default::default());
     for (hand, chance) in hands {
         let mut state: State = smallvec::from_elem(0, width);
         hand.iter().for_each(|&(kind, count)| state[layout.kinds.start + kind] = count as i64);
-        for (strand, window) in layout.strands.iter().filter_map(|strand| Some((strand, strand.window?))) {
-            let ranks = strand.view.ranks(size(hand));
+        for (asked_measure, window) in
+            layout.measures_asked.iter().filter_map(|asked_measure| Some((asked_measure, asked_measure.window?)))
+        {
+            let ranks = asked_measure.view.ranks(size(hand));
             (state[window], state[window + 1]) =
                 (if ranks.is_empty() { 0 } else { ranks.start as i64 }, ranks.len() as i64);
         }
-        states.entry(state).or_default().add(&Strip::single(0, *chance), 0, 1.0)?;
+        states.entry(state).or_default().add(&DenseChances::single(0, *chance), 0, 1.0)?;
     }
     let mut spare = Spare {
         states: States::with_capacity_and_hasher(7, Default::default()),
         joint: Joint::default(),
         chances: Vec::new(),
     };
-    let mut is_held: SmallVec<bool, 8> = smallvec::from_elem(false, law.kinds.len());
+    let mut is_held: SmallVec<bool, 8> = smallvec::from_elem(false, mixture.kinds.len());
     hands.iter().flat_map(|(hand, _)| hand).for_each(|&(kind, _)| is_held[kind] = true);
-    for step in steps(law, &layout).into_iter().filter(|(kind, ..)| is_held[*kind]) {
+    for step in steps(mixture, &layout).into_iter().filter(|(kind, ..)| is_held[*kind]) {
         states = layout.place(states, &step, &mut spare, budget)?;
     }
-    for (state, strip) in states {
-        budget.spend(10 + strip.chances.len())?;
+    for (state, dense) in states {
+        budget.spend(10 + dense.chances.len())?;
         match spare.joint.entry(state[..last_question].into()) {
-            Entry::Occupied(mut other) => other.get_mut().add(&strip, 0, 1.0)?,
-            Entry::Vacant(place) => drop(place.insert(strip)),
+            Entry::Occupied(mut other) => other.get_mut().add(&dense, 0, 1.0)?,
+            Entry::Vacant(place) => drop(place.insert(dense)),
         }
     }
     Ok(spare.joint)
@@ -138,8 +144,8 @@ fn fold_hands(law: &Law, hands: &[(Hand, f64)], asked: &[Asked], budget: &mut Bu
 
 /// For each run of faces that score alike, and each kind that has them: the scores, and the chance
 /// that a die of the kind shows one of those faces given that it shows none higher.
-fn steps(law: &Law, layout: &Layout<'_>) -> Vec<(usize, Answers, f64)> {
-    let mut faces: Vec<_> = law
+fn steps(mixture: &Mixture, layout: &Layout<'_>) -> Vec<(usize, Answers, f64)> {
+    let mut faces: Vec<_> = mixture
         .kinds
         .iter()
         .enumerate()
@@ -149,7 +155,11 @@ fn steps(law: &Law, layout: &Layout<'_>) -> Vec<(usize, Answers, f64)> {
     let mut steps: Vec<(usize, Answers, f64)> = Vec::with_capacity(faces.len());
     let mut run = 0;
     for (face, kind, chance) in faces {
-        let scores: Answers = layout.strands.iter().map(|strand| strand.view.score(strand.measure, face)).collect();
+        let scores: Answers = layout
+            .measures_asked
+            .iter()
+            .map(|asked_measure| asked_measure.view.score(asked_measure.measure, face))
+            .collect();
         if steps.last().is_some_and(|(_, earlier, _)| *earlier != scores) {
             run = steps.len();
         }
@@ -158,7 +168,7 @@ fn steps(law: &Law, layout: &Layout<'_>) -> Vec<(usize, Answers, f64)> {
             None => steps.push((kind, scores, chance)),
         }
     }
-    let mut at_most = vec![0.0; law.kinds.len()];
+    let mut at_most = vec![0.0; mixture.kinds.len()];
     for (kind, _, chance) in &mut steps {
         at_most[*kind] += *chance;
         *chance /= at_most[*kind];
@@ -179,7 +189,7 @@ impl Layout<'_> {
         let left_at = self.kinds.start + kind;
         let mut next = std::mem::take(&mut spare.states);
         let (chances, mut cells) = (&mut spare.chances, 0);
-        for (state, mut strip) in states.drain() {
+        for (state, mut dense) in states.drain() {
             binomial(state[left_at] as usize, *share, chances);
             let mut transitions = 1;
             for (count, &chance) in chances.iter().enumerate().skip(1).filter(|(_, chance)| **chance > 0.0) {
@@ -196,23 +206,23 @@ impl Layout<'_> {
                     (next.entry(after).or_default(), chance)
                 };
                 let before = target.chances.capacity();
-                target.add(&strip, shift, chance)?;
+                target.add(&dense, shift, chance)?;
                 cells += target.chances.capacity() - before;
                 transitions += 1;
                 if finished {
                     break;
                 }
             }
-            budget.spend(1 + chances.len() / 10 + transitions * (1 + state.len() / 8 + strip.chances.len() / 150))?;
+            budget.spend(1 + chances.len() / 10 + transitions * (1 + state.len() / 8 + dense.chances.len() / 150))?;
             Budget::hold((next.len() + spare.joint.len()).max((cells + next.len() * state.len()) / 30))?;
-            // With no die on these faces the state is as it was, and its strip moves over whole.
-            cells += strip.chances.len();
+            // With no die on these faces the state is as it was, and its table moves over whole.
+            cells += dense.chances.len();
             match next.entry(state) {
                 _ if chances[0] == 0.0 => {}
-                Entry::Occupied(mut other) => other.get_mut().add(&strip, 0, chances[0])?,
+                Entry::Occupied(mut other) => other.get_mut().add(&dense, 0, chances[0])?,
                 Entry::Vacant(place) => {
-                    strip.chances.iter_mut().for_each(|chance| *chance *= chances[0]);
-                    place.insert(strip);
+                    dense.chances.iter_mut().for_each(|chance| *chance *= chances[0]);
+                    place.insert(dense);
                 }
             }
         }
@@ -224,16 +234,20 @@ impl Layout<'_> {
     /// Scores `count` dice. Gives what they add to the last answer, and whether no die matters now.
     fn score(&self, state: &mut [i64], count: i64, scores: &[i64]) -> Result<(i64, bool)> {
         let (mut shift, mut finished) = (0_i64, self.can_finish);
-        for (strand, &score) in self.strands.iter().zip(scores) {
+        for (asked_measure, &score) in self.measures_asked.iter().zip(scores) {
             let mut taken = count;
-            if let Some(window) = strand.window {
+            if let Some(window) = asked_measure.window {
                 let skipped = count.min(state[window]);
                 taken = (count - skipped).min(state[window + 1]);
                 state[window] -= skipped;
                 state[window + 1] -= taken;
                 finished &= state[window + 1] == 0;
             }
-            let answer = if strand.question == self.last_question { &mut shift } else { &mut state[strand.question] };
+            let answer = if asked_measure.question == self.last_question {
+                &mut shift
+            } else {
+                &mut state[asked_measure.question]
+            };
             *answer = checked(taken.checked_mul(score).and_then(|gain| answer.checked_add(gain)))?;
         }
         Ok((shift, finished || state[self.kinds.clone()].iter().all(|left| *left == 0)))

@@ -2,13 +2,13 @@
 
 mod budget;
 mod cases;
+mod dense;
 mod distribution;
 mod enumerator;
 mod fold;
-mod law;
+mod mixture;
 mod notation;
 mod path;
-mod strip;
 
 pub use budget::{Budget, Watcher};
 pub use cases::{Branch, Branches, Case, Column, Fork, Number, Pools};

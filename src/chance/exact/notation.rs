@@ -4,12 +4,12 @@ use num_rational::Rational64;
 
 use super::distribution::either;
 use super::fold::{Asked, fold};
-use super::law::Law;
+use super::mixture::Mixture;
 use super::{Budget, Distribution};
 use crate::chance::arithmetic::checked;
 use crate::chance::pool::{Measure, View};
 use crate::chance::roller::dice_count;
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 use crate::syntax::dice::{Condition, Dice, Die, FaceSet, Modifier, Node, Operator, Sides, Term};
 
 pub fn distribution_of(node: &Node, budget: &mut Budget) -> Result<Distribution> {
@@ -68,7 +68,7 @@ fn of_term(term: &Term, budget: &mut Budget) -> Result<Distribution> {
     let (count, sides) = match &term.dice {
         Dice::Group(members) => {
             let members = members.iter().map(|member| distribution_of(member, budget)).collect::<Result<_>>()?;
-            return measured(&Law::of_group(members, &term.modifiers), term, None, budget);
+            return measured(&Mixture::of_group(members, &term.modifiers), term, None, budget);
         }
         Dice::Rolled { count: Node::Number(count), sides: Sides::Fixed(die) } => {
             return of_dice(*count as usize, die, term, budget);
@@ -108,31 +108,31 @@ fn of_dice(count: usize, die: &Die, term: &Term, budget: &mut Budget) -> Result<
         matches!(modifier, Modifier::Keep(..) | Modifier::Drop(..) | Modifier::Unique) || modifier.is_capped()
     };
     if term.modifiers.iter().any(links_dice) {
-        return measured(&Law::of_dice(count, die, &term.modifiers, budget)?, term, Some(die), budget);
+        return measured(&Mixture::of_dice(count, die, &term.modifiers, budget)?, term, Some(die), budget);
     }
-    measured(&Law::of_dice(1, die, &term.modifiers, budget)?, term, Some(die), budget)?.repeated(count, budget)
+    measured(&Mixture::of_dice(1, die, &term.modifiers, budget)?, term, Some(die), budget)?.repeated(count, budget)
 }
 
 /// The sum of the dice that are kept, or their count if the term counts.
-fn measured(law: &Law, term: &Term, die: Option<&Die>, budget: &mut Budget) -> Result<Distribution> {
-    let kept = View::of(&law.cuts);
+fn measured(mixture: &Mixture, term: &Term, die: Option<&Die>, budget: &mut Budget) -> Result<Distribution> {
+    let kept = View::of(&mixture.cuts);
     let counting =
         |conditions, sign| (Measure::Count, View { faces: Condition::faces(conditions, die), sign, ..kept.clone() });
     let asked: Asked = match &term.counting {
         Some(both) => vec![counting(&both.successes, 1), counting(&both.failures, -1)],
         None => vec![(Measure::Sum, kept.clone())],
     };
-    let totals = if law.cuts.is_empty() {
+    let totals = if mixture.cuts.is_empty() {
         let score = |face| Ok(asked.iter().map(|(measure, view)| view.score(*measure, face)).sum::<i64>());
-        let kinds = law.kinds.iter().map(|kind| kind.map(score)).collect::<Result<Vec<_>>>()?;
-        Distribution::mixed(law.hands.iter().map(|(hand, chance)| {
+        let kinds = mixture.kinds.iter().map(|kind| kind.map(score)).collect::<Result<Vec<_>>>()?;
+        Distribution::mixed(mixture.hands.iter().map(|(hand, chance)| {
             let add = |sum: Distribution, &(kind, count): &(usize, usize)| {
                 sum.plus(&kinds[kind].repeated(count, budget)?, budget)
             };
             Ok(hand.iter().try_fold(Distribution::certain(0), add)?.scaled(*chance))
         }))?
     } else {
-        Distribution::of_strip(&fold(law, &[asked], budget)?.into_values().next().unwrap_or_default(), 0.0)
+        Distribution::of_dense(&fold(mixture, &[asked], budget)?.into_values().next().unwrap_or_default(), 0.0)
     };
-    Ok(totals.less(law.left_out))
+    Ok(totals.less(mixture.left_out))
 }

@@ -1,7 +1,7 @@
 use super::{Budget, Distribution, NEGLIGIBLE};
 use crate::chance::Supply;
+use crate::diagnostic::{Cause, Result};
 use crate::syntax::dice::Die;
-use crate::syntax::{Cause, Result};
 
 /// A roll of this many dice may be endless, and is given up once it is unlikely enough.
 const LONG_PATH: usize = 16;

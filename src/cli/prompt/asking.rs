@@ -5,7 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use rustyline::DefaultEditor;
 
 use super::screen::{self, FAINT, STRONG, styled};
-use crate::syntax::{Name, listed, parse_integer, printable};
+use crate::diagnostic::{Name, listed, printable};
+use crate::syntax::parse_integer;
 use crate::{Face, Player, Question, Said, Value};
 
 /// A longer menu would push the dice off the screen.

@@ -13,7 +13,7 @@ use unicode_width::UnicodeWidthStr;
 use super::LEAVING_WORDS;
 use super::screen::{self, FAINT, STRONG, styled};
 use crate::cli::campaign::FIRST_CAMPAIGN;
-use crate::syntax::{Name, printable};
+use crate::diagnostic::{Name, printable};
 use crate::{Candidate, Completions, Highlight, Hint, Interpreter, Part};
 
 /// The line editor counts a list's candidates in 16 bits.

@@ -12,6 +12,7 @@ use rustyline::error::ReadlineError;
 
 use super::output::Output;
 use super::progress::Progress;
+use crate::diagnostic::TerminalFailure;
 use crate::{Interpreter, Player, Problem};
 use asking::Asker;
 use editing::Assistant;
@@ -42,8 +43,9 @@ pub(super) fn run(interpreter: &mut Interpreter, output: &mut Output, progress: 
             Err(ReadlineError::Interrupted) => continue,
             Err(ReadlineError::Eof) => break,
             Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => {
-                output
-                    .problem(&Problem::invalid("that key is not UTF-8").helped("set the terminal's encoding to UTF-8"));
+                output.problem(
+                    &Problem::from(TerminalFailure::KeyNotUtf8).helped("set the terminal's encoding to UTF-8"),
+                );
                 continue;
             }
             Err(_) => return unusable(output),
@@ -81,8 +83,6 @@ fn welcome(interpreter: &Interpreter) {
 }
 
 fn unusable(output: &mut Output) -> bool {
-    output.problem(
-        &Problem::invalid("cannot read from this terminal").helped("give a command as arguments, or pipe lines in"),
-    );
+    output.problem(&Problem::from(TerminalFailure::Unreadable).helped("give a command as arguments, or pipe lines in"));
     false
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::compile::Value;
 use crate::compile::code::{Code, Op, Operand, Register};
-use crate::syntax::Limit;
+use crate::diagnostic::Limit;
 
 /// A place in the code that may not have been reached yet.
 pub(super) type Label = u32;

@@ -7,7 +7,7 @@ use super::{Lowering, Setting};
 use crate::compile::check::wrong_count;
 use crate::compile::code::{BuiltinCall, Call, Op, Operand, Purpose, Register, Target};
 use crate::compile::{Builtin, ForeignCall, Group, Program, Reference, Value, changes_receiver};
-use crate::syntax::Problem;
+use crate::diagnostic::{Problem, ScriptMistake};
 
 /// What a name in a call stands for.
 #[derive(Clone, Copy)]
@@ -46,16 +46,14 @@ impl<'tree> Lowering<'tree> {
         let (name, count, builtin) = (call.name.as_str(), call.args.len(), Builtin::named(&call.name));
         match (name, self.setting) {
             _ if call.capture_parent_scope => {
-                return Err(
-                    Problem::invalid("a function cannot see its caller's variables").helped("leave the `!` out")
-                );
+                return Err(Problem::from(ScriptMistake::CallersVariables).helped("leave the `!` out"));
             }
             _ if call.is_operator_call() => return Ok(Meaning::Builtin(builtin)),
             ("call", _) if is_method || count > 0 => return Ok(Meaning::Indirect(Target::Value)),
             ("visit", Setting::Library) => return Ok(Meaning::Indirect(Target::Callback)),
             ("previous", Setting::Game(program, own)) => return self.previous(program, own, count),
             ("is_shared" | "is_def_var" | "is_def_fn" | "to_json" | "to_blob", _) => {
-                return Err(Problem::invalid(format!("`{name}` is not available in rules")));
+                return Err(Problem::from(ScriptMistake::UnavailableFunction { name: name.to_string() }));
             }
             _ => {}
         }
@@ -65,8 +63,7 @@ impl<'tree> Lowering<'tree> {
             && !(is_method && Program::is_built_in(name))
         {
             if builtin == Builtin::Roll {
-                return Err(Problem::invalid("this would call the game's own `roll` command, not roll dice")
-                    .helped("leave the label out"));
+                return Err(Problem::from(ScriptMistake::CallsOwnRoll).helped("leave the label out"));
             }
             self.lowered.calls.push(own);
             let definitions = program.overrides.definitions(own);
@@ -90,7 +87,7 @@ impl<'tree> Lowering<'tree> {
         let definitions = program.overrides.definitions(name);
         let below = definitions[..definitions.partition_point(|&other| other < own)]
             .last()
-            .ok_or_else(|| Problem::invalid("this function overrides nothing, so there is no `previous`"))?;
+            .ok_or_else(|| Problem::from(ScriptMistake::NoPrevious))?;
         self.calls_previous = true;
         if program.first_function(name).parameters.len() != count {
             return Err(wrong_count("previous", program.first_function(name), count));

@@ -8,7 +8,7 @@ use super::builder::{Label, Reach};
 use super::scopes::{Local, as_closure};
 use crate::compile::code::{Aside, Op, Operand, Purpose, Register};
 use crate::compile::{Builtin, Group, Key, List, Value, from_dynamic};
-use crate::syntax::Problem;
+use crate::diagnostic::{Problem, ScriptMistake};
 
 /// The variables that operands stand for, each with how often it had been changed by then.
 pub(super) type Watched = Vec<(usize, usize)>;
@@ -133,7 +133,7 @@ impl<'tree> Lowering<'tree> {
                 }
                 self.function.mark(end);
             }
-            _ => self.mistake(position, |_| Problem::invalid("this is not available in rules")),
+            _ => self.mistake(position, |_| Problem::from(ScriptMistake::Unavailable)),
         }
     }
 

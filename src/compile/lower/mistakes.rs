@@ -9,8 +9,9 @@ use super::scopes::{GLOBALS, Local};
 use super::{Lowering, Setting};
 use crate::compile::code::Operand;
 use crate::compile::{Builtin, ForeignCall, Group, Program, changes_receiver};
+use crate::diagnostic::{Name, NameMap, OddsMistake, Problem, Result, ScriptMistake};
 use crate::rulebook::{Rulebook, Shape, Type};
-use crate::syntax::{Name, NameMap, Problem, Result, Word, counted};
+use crate::syntax::Word;
 
 fn variable_name(expression: &Expr) -> Option<&str> {
     if let Expr::Variable(variable, ..) = expression { Some(&variable.1) } else { None }
@@ -21,7 +22,7 @@ impl<'tree> Lowering<'tree> {
         let Some(program) = self.program() else { return Problem::unknown("variable", name, [""; 0]) };
         if let Some(function) = program.overrides.named(name) {
             let signature = program.first_function(function).signature();
-            return Problem::invalid(format!("`{name}` is a function, not a value"))
+            return Problem::from(ScriptMistake::FunctionAsValue { name: name.to_string() })
                 .helped(format!("call it as `{signature}`, or read a field, as in `something.{name}`"));
         }
         if program.rules.settings.find(name).is_some() {
@@ -43,15 +44,14 @@ impl<'tree> Lowering<'tree> {
             if self.game().is_some_and(|game| game.overrides.named(name).is_some()) {
                 return Err(program.unknown_function(name, written));
             }
-            return Err(Problem::invalid(format!("`{name}` cannot be used with {}", counted(written, "value")))
+            return Err(Problem::from(ScriptMistake::WrongBuiltInCount { name: name.to_string(), given: written })
                 .helped("the manual's page on scripting shows what it takes"));
         }
         if builtin == Builtin::Other && (values > 4 || self.is_expression() && !Program::is_built_in(name)) {
             self.lowered.foreign_calls.pop();
             return Err(match self.game() {
                 None if program.overrides.named(name).is_some() => {
-                    Problem::invalid("an expression cannot call the game's functions")
-                        .helped("ask about a fact or a field")
+                    Problem::from(OddsMistake::ExpressionCallsGame).helped("ask about a fact or a field")
                 }
                 _ => program.unknown_function(name, written),
             });
@@ -100,12 +100,10 @@ impl<'tree> Lowering<'tree> {
         let problem = match (&call.args[..], call.name.as_str()) {
             ([_, Expr::IntegerConstant(i64::MAX, _)], _) => return Ok(()),
             ([Expr::IntegerConstant(start, _), Expr::IntegerConstant(end, _)], "..") => {
-                Problem::invalid(format!("in an expression, `{start}..{end}` leaves out {end}"))
+                Problem::from(OddsMistake::RangeLeavesOut { start: *start, end: *end })
                     .helped(format!("write `{start}..={end}` to include it"))
             }
-            (_, "..") => {
-                Problem::invalid("in an expression, `..` leaves out its end").helped("write `..=` to include it")
-            }
+            (_, "..") => Problem::from(OddsMistake::RangeLeavesOutItsEnd).helped("write `..=` to include it"),
             _ => return Ok(()),
         };
         Err(self.text.placed(problem, *position))
@@ -131,7 +129,7 @@ impl<'tree> Lowering<'tree> {
         };
         if is_fixed {
             self.mistake(receiver.position(), |_| {
-                Problem::invalid(format!("`{name}` cannot be changed"))
+                Problem::from(ScriptMistake::Unchangeable { name: name.to_string() })
                     .helped("copy it with `let`, and change the copy")
             });
         }
@@ -146,10 +144,10 @@ impl<'tree> Lowering<'tree> {
                 variable.first_write = variable.first_write.take().or(write.filter(|_| links.len() == 1));
             }
             None if self.is_expression() => self.mistake(operator, |_| {
-                Problem::invalid("an expression cannot change anything").helped("a comparison is written `==`")
+                Problem::from(OddsMistake::ExpressionChanges).helped("a comparison is written `==`")
             }),
             None if links.is_empty() && GLOBALS.contains(&name) => self.mistake(start.position(), |_| {
-                Problem::invalid(format!("`{name}` cannot be given a value"))
+                Problem::from(ScriptMistake::NotAssignable { name: name.to_string() })
                     .helped("make a variable of your own with `let`")
             }),
             None => {}
@@ -169,9 +167,9 @@ impl<'tree> Lowering<'tree> {
             program.rules.sheets.values().chain([&program.rules.scene]).filter_map(|shape| shape.find(field));
         if fields.any(|(_, field)| matches!(field.declared.item(), Type::Record(_))) {
             self.mistake(position, |_| {
-                Problem::invalid(format!("`{name}` is a copy, so this would change nothing on the sheet")).helped(
-                    format!("write `for index in 0..{owner}.{field}.len() {{ {owner}.{field}[index].{part} = … }}`"),
-                )
+                Problem::from(ScriptMistake::ChangesCopy { name: name.to_string() }).helped(format!(
+                    "write `for index in 0..{owner}.{field}.len() {{ {owner}.{field}[index].{part} = … }}`"
+                ))
             });
         }
     }

@@ -19,9 +19,9 @@ pub(super) use scopes::is_free_name;
 use super::code::{Call, Code, Op, Purpose, Register, Target};
 use super::parse::{OWN_NAME, Text};
 use super::{Program, Reference, Unit};
+use crate::diagnostic::{Limit, MOST_PROBLEMS, Problem, Span};
 use crate::rulebook::Shape;
 use crate::syntax::rules::{Role, Straightened};
-use crate::syntax::{Limit, MOST_PROBLEMS, Problem, Span};
 use builder::Builder;
 use scopes::Variable;
 

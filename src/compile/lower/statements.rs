@@ -6,7 +6,7 @@ use super::Lowering;
 use super::builder::{Label, Loop};
 use crate::compile::code::{Op, Operand, Purpose, Register};
 use crate::compile::{Builtin, List, Value, from_dynamic};
-use crate::syntax::Problem;
+use crate::diagnostic::{Problem, ScriptMistake};
 
 impl<'tree> Lowering<'tree> {
     pub(super) fn block(&mut self, statements: &'tree [Stmt], to: Option<Register>, purpose: Purpose) {
@@ -53,7 +53,7 @@ impl<'tree> Lowering<'tree> {
             Stmt::BreakLoop(value, flags, position) => self.leave(value.as_deref(), *flags, *position),
             Stmt::Return(value, flags, position) => self.end(value.as_deref(), *flags, *position),
             Stmt::Noop(_) => self.function.set(to, Value::Nothing),
-            _ => self.mistake(statement.position(), |_| Problem::invalid("this is not available in rules")),
+            _ => self.mistake(statement.position(), |_| Problem::from(ScriptMistake::Unavailable)),
         }
         self.function.top = top;
     }
@@ -144,7 +144,7 @@ impl<'tree> Lowering<'tree> {
     /// `break` and `continue`.
     fn leave(&mut self, value: Option<&'tree Expr>, flags: ASTFlags, position: Position) {
         let Some(&Loop { next, end, result, .. }) = self.function.loops.last() else {
-            return self.mistake(position, |_| Problem::invalid("`break` and `continue` belong inside a loop"));
+            return self.mistake(position, |_| Problem::from(ScriptMistake::BreakOutsideLoop));
         };
         let is_break = flags.contains(ASTFlags::BREAK);
         match value {

@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Destination, Operand, Parameter, Reach, Verb, destination};
+use crate::diagnostic::{
+    CampaignMistake, Cause, LineMistake, Name, Notice, Problem, Result, RulesMistake, Span, counted,
+};
 use crate::interpreter::{Interpreter, Page, Report};
 use crate::line::Request;
 use crate::load::{Loaded, LoadedRules, Package, bundled_files, bundled_games, bundled_package, convert};
 use crate::rulebook::{Layer, Purpose, Value, read_text, storage_problem};
 use crate::syntax::command::{covered, parse_line};
 use crate::syntax::rules::Declaration;
-use crate::syntax::{Cause, Name, Problem, Result, Span, counted};
 
 pub(super) const VERBS: [Verb; 4] = [
     Verb::new(
@@ -53,7 +55,7 @@ const FIRST_GAME: &str = include_str!("../../../rulesets/first-game.txt");
 fn check(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     if interpreter.is_testing || request.tokens.is_empty() {
         return Err(if interpreter.is_testing {
-            Problem::invalid("a test cannot run `check`")
+            Problem::from(RulesMistake::CheckInTest)
         } else {
             request.needs("a file, a folder or a game")
         });
@@ -63,9 +65,13 @@ fn check(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
     let is_needed = |loaded: &&Loaded| {
         !loaded.is_saved || loaded.package.layers.iter().any(|layer| matches!(layer.purpose, Purpose::Game(_)))
     };
-    let packages =
-        interpreter.shelf.packages.iter().filter(is_needed).map(|loaded| Loaded { is_saved: false, ..loaded.clone() });
-    let mut shelf = LoadedRules::new(packages.collect(), Default::default());
+    let packages = interpreter
+        .loaded_rules
+        .packages
+        .iter()
+        .filter(is_needed)
+        .map(|loaded| Loaded { is_saved: false, ..loaded.clone() });
+    let mut loaded_rules = LoadedRules::new(packages.collect(), Default::default());
     let (mut page, mut passed) = (Page::default(), 0);
     for token in request.tokens {
         let (word, before) = (token.inside_quotes(), problems.len());
@@ -76,7 +82,7 @@ fn check(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
                 .map_err(|problem| problem.at(&word))?,
         };
         package.notes.iter().for_each(|note| page.text(note));
-        let whole = shelf.with_unchecked(Arc::new(package.clone()), false);
+        let whole = loaded_rules.with_unchecked(Arc::new(package.clone()), false);
         problems.extend(whole.problems_with(&package.layers));
         // Each layer's tests see the layers up to it, and not those that build on it.
         for (index, layer) in package.layers.iter().enumerate().filter(|_| problems.len() == before).collect::<Vec<_>>()
@@ -85,7 +91,7 @@ fn check(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
             let own = if index + 1 == package.layers.len() {
                 whole.clone()
             } else {
-                shelf.with_unchecked(Arc::new(up_to), false)
+                loaded_rules.with_unchecked(Arc::new(up_to), false)
             };
             passed += interpreter.test_layer(&own.frozen(), layer, &mut problems)?;
             let rules = layer.game().and_then(|game| whole.rules(game).ok());
@@ -95,7 +101,7 @@ fn check(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
                 .filter(|change| change.is_side_effect && change.layer == layer.name);
             side_effects.for_each(|change| page.text(format!("{} also {}.", layer.name, change.text)));
         }
-        shelf = whole;
+        loaded_rules = whole;
     }
     Problem::gather(problems)?;
     page.text(format!("No mistakes found. {} passed.", counted(passed, "test")));
@@ -105,12 +111,16 @@ fn check(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
 
 impl Interpreter {
     /// Runs the layer's tests and its charts' queries, and gives how many tests passed.
-    fn test_layer(&self, shelf: &Arc<LoadedRules>, layer: &Layer, problems: &mut Vec<Problem>) -> Result<usize> {
+    fn test_layer(&self, loaded_rules: &Arc<LoadedRules>, layer: &Layer, problems: &mut Vec<Problem>) -> Result<usize> {
         let mut passed = 0;
         for declaration in layer.declarations() {
             let ran = match declaration {
-                Declaration::Test(test) => self.scratch(shelf, layer.game()).run_test(test).map(|()| passed += 1),
-                Declaration::Chart(chart) => self.scratch(shelf, layer.game()).chart_odds(&chart.query).map(drop),
+                Declaration::Test(test) => {
+                    self.scratch(loaded_rules, layer.game()).run_test(test).map(|()| passed += 1)
+                }
+                Declaration::Chart(chart) => {
+                    self.scratch(loaded_rules, layer.game()).chart_odds(&chart.query).map(drop)
+                }
                 _ => continue,
             };
             match ran {
@@ -125,7 +135,7 @@ impl Interpreter {
     pub(in crate::interpreter) fn chart_odds(mut self, line: &Span) -> Result<crate::interpreter::Odds> {
         match self.transact(&parse_line(line)?)?.pop() {
             Some(Report::Odds(odds)) => Ok(odds),
-            _ => Err(Problem::invalid("a chart's line has to ask for odds").at(line).helped("start it with `odds`")),
+            _ => Err(Problem::from(RulesMistake::ChartWithoutOdds).at(line).helped("start it with `odds`")),
         }
     }
 
@@ -148,7 +158,7 @@ fn init(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
         interpreter.state.world.named(words.text()).is_some() || crate::syntax::dice::parse(words).is_ok()
     };
     if covered(request.tokens).map_or(request.game.is_none(), |words| is_for_initiative(&words)) {
-        return Err(Problem::invalid("`init` starts a rules file, and needs to be told which")
+        return Err(Problem::from(LineMistake::InitWithoutSubject)
             .at(&request.verb.span)
             .helped("write `init GAME FILE` for homebrew, or `init game FOLDER` for a new game"));
     }
@@ -156,7 +166,7 @@ fn init(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
         .map(|word| request.game.is_none() && request.tokens.first().is_some_and(|token| token.is(word)))
         .into();
     let mut tokens = &request.tokens[usize::from(is_game || is_layer)..];
-    let named = tokens.first().and_then(|token| interpreter.shelf.game_named(token.text())).filter(|_| is_layer);
+    let named = tokens.first().and_then(|token| interpreter.loaded_rules.game_named(token.text())).filter(|_| is_layer);
     tokens = &tokens[usize::from(named.is_some())..];
     let path =
         PathBuf::from(covered(tokens).as_ref().map_or(if is_game { "mygame" } else { "homebrew.rules" }, Span::text));
@@ -168,7 +178,8 @@ fn init(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
             .skip_while(|first| !first.is_alphabetic())
             .flat_map(char::to_lowercase)
             .collect();
-        let name = if name.is_empty() || interpreter.shelf.game_named(&name).is_some() { "mygame" } else { &name };
+        let name =
+            if name.is_empty() || interpreter.loaded_rules.game_named(&name).is_some() { "mygame" } else { &name };
         let file = if path.extension().is_some_and(|extension| extension == "rules") {
             path.clone()
         } else {
@@ -210,13 +221,13 @@ fn eject(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
     };
     let bundled = request.game.iter().flat_map(|game| bundled_files(game.key()));
     let mut texts: Vec<(&str, &str)> = bundled.collect();
-    let packages = interpreter.shelf.packages.iter().map(|loaded| &*loaded.package);
+    let packages = interpreter.loaded_rules.packages.iter().map(|loaded| &*loaded.package);
     let package = packages.rev().find(is_named).filter(|_| texts.is_empty());
     texts.extend(package.iter().flat_map(|package| package.texts.iter()).map(|(name, text)| (&**name, &**text)));
     if texts.is_empty() {
         return Err(match name.filter(|_| package.is_some()) {
-            Some(name) => Problem::invalid(format!("the campaign has no text of `{name}`")),
-            None => interpreter.shelf.no_game("eject", request.tokens.first()),
+            Some(name) => Problem::from(CampaignMistake::NoCopyOfLayer { name: name.to_string() }),
+            None => interpreter.loaded_rules.no_game("eject", request.tokens.first()),
         });
     }
     let folder = covered(&request.tokens[usize::from(request.game.is_none())..]);
@@ -237,9 +248,12 @@ fn import(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report
     let imported = convert(path, &read_text(&*interpreter.files, path).map_err(|problem| problem.at(&written))?)?;
     Arc::<LoadedRules>::default()
         .with([Package::from_text(&path.with_extension("rules").to_string_lossy(), &imported.rules)?], false)?;
-    interpreter
-        .notices
-        .extend(imported.notes.iter().map(|note| Problem::invalid(format!("{}: {note}", path.display()))));
+    interpreter.notices.extend(
+        imported
+            .notes
+            .iter()
+            .map(|note| Problem::from(Notice::ImportNote { file: path.display().to_string(), note: note.to_string() })),
+    );
     let mut page = Page::default();
     page.facts.insert("tables".into(), Value::List(imported.tables.iter().map(Value::text).collect()));
     match destination {

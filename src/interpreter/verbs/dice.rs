@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Operand, Parameter, Reach, Verb};
 use crate::compile::Context;
+use crate::diagnostic::{Limit, LineMistake, Problem, Result, Span};
 use crate::interpreter::query::{Asked, count};
 use crate::interpreter::{Interpreter, Page, Report};
 use crate::line::{FoundTable, Request};
@@ -11,7 +12,7 @@ use crate::play::Action;
 use crate::rulebook::{Rulebook, Table, TableRoll};
 use crate::syntax::command::{Token, TokenKind};
 use crate::syntax::dice::Operator;
-use crate::syntax::{Limit, Problem, Result, Span, dice, parse_integer};
+use crate::syntax::{dice, parse_integer};
 
 pub(super) const VERBS: [Verb; 6] = [
     Verb::new("roll", "DICE [rolled FACE…]", Reach::Play, Interpreter::play,
@@ -79,7 +80,7 @@ fn prepare_table(interpreter: &mut Interpreter, request: &Request<'_>) -> Result
     }
     roll.unique &= roll.draws > 1;
     Ok(Action::Table {
-        context: Context::without_sheets(interpreter.shelf.program(&rules.game)?),
+        context: Context::without_sheets(interpreter.loaded_rules.program(&rules.game)?),
         table: index,
         roll,
         rows,
@@ -92,7 +93,7 @@ fn table_option(table: &Table, token: &Token, roll: &mut TableRoll, rows: &mut O
     let name = if let TokenKind::Named(name, ..) = &token.kind { name.name.key() } else { "" };
     let number = parse_integer(&text).transpose()?;
     if name == "at" && roll.modifier != 0 || rows.is_some() && number.is_some() {
-        return Err(Problem::invalid("`at=` looks one row up, and takes no other number"));
+        return Err(Problem::from(LineMistake::LookupWithNumbers));
     }
     match (name, number) {
         ("draws", _) => roll.draws = count(&Span::typed(&text), Limit::Repeats).map_err(Problem::unplaced)?,
@@ -102,7 +103,7 @@ fn table_option(table: &Table, token: &Token, roll: &mut TableRoll, rows: &mut O
             (*rows, roll.modifier) = (Some(vec![row]), row as i64 + 1);
         }
         ("", Some(number)) if token.text().bytes().all(|byte| byte.is_ascii_digit()) => {
-            return Err(Problem::invalid(format!("a bare {number} could mean several things")).helped(format!(
+            return Err(Problem::from(LineMistake::BareNumber { number: number.to_string() }).helped(format!(
                 "write `+{number}` to add to the roll, `draws={number}` for so many rows, or `at={number}` for that row"
             )));
         }
@@ -137,5 +138,5 @@ fn simulate(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Repo
 
 fn compare(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let asked = Asked::new(request, request.tokens)?;
-    interpreter.report_odds(&asked, Some(interpreter.shelf_without(&asked)?))
+    interpreter.report_odds(&asked, Some(interpreter.loaded_rules_without(&asked)?))
 }

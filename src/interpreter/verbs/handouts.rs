@@ -2,11 +2,12 @@
 
 use super::help::{describe_command, describe_fields};
 use super::{Parameter, Reach, Verb, destination, list, show};
-use crate::interpreter::{Block, Export, ExportedTable, FileFormat, Interpreter, Page, Report};
+use crate::diagnostic::{Problem, Result};
+use crate::import::ExportedTable;
+use crate::interpreter::{Block, Export, FileFormat, Interpreter, Page, Report};
 use crate::line::Request;
 use crate::load::loose_tables;
 use crate::rulebook::Rulebook;
-use crate::syntax::{Problem, Result};
 
 pub(super) const VERBS: [Verb; 1] = [Verb::new(
     "book",
@@ -45,14 +46,14 @@ fn book(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
     tables(&mut page, "Tables", &rules);
     tables(&mut page, "Your tables", &loose);
     section(&mut page, "Settings", rules.settings.fields.first(), |page, _| list::settings(page, &rules));
-    let loaded = interpreter.shelf.frozen();
+    let loaded = interpreter.loaded_rules.frozen();
     let chart = |chart: &crate::syntax::rules::Chart| {
         Ok(Block::Chart(chart.title.clone(), interpreter.scratch(&loaded, Some(&rules.game)).chart_odds(&chart.query)?))
     };
     // Homebrew may have removed what one of the game's own charts asks about.
     let (charts, failed): (Vec<_>, Vec<_>) = rules.charts.iter().map(chart).partition(Result::is_ok);
     for problem in failed.into_iter().filter_map(Result::<Block>::err) {
-        if matches!(problem.cause(), crate::syntax::Cause::Cancelled) {
+        if matches!(problem.cause(), crate::diagnostic::Cause::Cancelled) {
             return Err(problem);
         }
         interpreter.notices.push(problem.helped("this chart is left out of the handout"));
@@ -109,7 +110,8 @@ pub(super) fn export_table(
     tokens: &[crate::syntax::command::Token],
 ) -> Result<Report> {
     let (tokens, destination) = destination(tokens)?;
-    let game = tokens.first().filter(|_| tokens.len() > 1).and_then(|token| interpreter.shelf.game_named(token.text()));
+    let game =
+        tokens.first().filter(|_| tokens.len() > 1).and_then(|token| interpreter.loaded_rules.game_named(token.text()));
     let tokens = &tokens[usize::from(game.is_some())..];
     let (rules, table, rest) = interpreter.find_table(&Request { game, ..request.clone() }, tokens)?;
     let formats = [
@@ -127,5 +129,9 @@ pub(super) fn export_table(
     let format = named.unwrap_or_else(|| {
         FileFormat::of(destination.as_ref(), &[FileFormat::Markdown, FileFormat::Csv, FileFormat::Json])
     })?;
-    Ok(Report::Export(Export::of_table(ExportedTable::new(&rules.tables[table], format)?, format, destination)))
+    Ok(Report::Export(Export::of_table(
+        ExportedTable::new(&rules.tables[table], format == FileFormat::Json)?,
+        format,
+        destination,
+    )))
 }

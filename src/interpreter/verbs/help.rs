@@ -1,11 +1,11 @@
 //! `help`, for the program, a game or one command. All of a game's help comes from its fields.
 
 use super::{GROUPS, Operand, Parameter, Reach, Verb, list, show};
+use crate::diagnostic::{LineMistake, Name, Problem, Result};
 use crate::interpreter::{Interpreter, Page, Report};
 use crate::line::Request;
 use crate::line::usage;
 use crate::rulebook::{Field, Rulebook, Shape, Type};
-use crate::syntax::{Name, Problem, Result};
 
 pub(super) const VERBS: [Verb; 4] = [
     Verb::new("help", "[GAME] [COMMAND]", Reach::Game, help, "Explain a game or a command.")
@@ -39,12 +39,12 @@ pub(super) const VERBS: [Verb; 4] = [
 /// A `run` that stands alone never gets here.
 fn run(_: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     request.text("a file")?;
-    Err(Problem::invalid("`run` goes on a line of its own, and not inside another file").at(&request.verb.span))
+    Err(Problem::from(LineMistake::NestedRun).at(&request.verb.span))
 }
 
 fn help(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let mut page = Page::default();
-    let game = request.game.clone().or_else(|| interpreter.shelf.game_named(request.tokens.get(1)?.text()));
+    let game = request.game.clone().or_else(|| interpreter.loaded_rules.game_named(request.tokens.get(1)?.text()));
     let Some(topic) = request.tokens.first().map(|token| token.word()) else {
         match game {
             Some(game) => describe_game(&mut page, &*interpreter.rules(&game)?),
@@ -52,11 +52,16 @@ fn help(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
         }
         return Ok(page.into());
     };
-    let built_in = super::named(&topic.name);
+    let built_in = interpreter.verbs.named(&topic.name);
     let in_use = game.clone().or(interpreter.state.setup.game.clone());
-    let games = if game.is_some() || built_in.is_some() { Vec::new() } else { interpreter.shelf.games() };
-    let mut names: Vec<String> =
-        super::signatures().iter().map(|verb| verb.name.to_owned()).chain(games.iter().map(Name::to_string)).collect();
+    let games = if game.is_some() || built_in.is_some() { Vec::new() } else { interpreter.loaded_rules.games() };
+    let mut names: Vec<String> = interpreter
+        .verbs
+        .signatures
+        .iter()
+        .map(|verb| verb.name.to_owned())
+        .chain(games.iter().map(Name::to_string))
+        .collect();
     for candidates in [in_use.iter().cloned().collect(), games] {
         for rules in candidates.iter().filter_map(|game| interpreter.rules(game).ok()) {
             names.extend(rules.commands.keys().map(Name::to_string));
@@ -100,7 +105,7 @@ fn overview(interpreter: &Interpreter, page: &mut Page) {
     }
     page.text(format!(
         "The games are {}. `help GAME` shows a game's commands.",
-        crate::syntax::listed(interpreter.shelf.games(), "and")
+        crate::diagnostic::listed(interpreter.loaded_rules.games(), "and")
     ));
 }
 
@@ -148,7 +153,7 @@ pub(in crate::interpreter) fn describe_fields<'rules>(
                 format!(
                     "{}{}",
                     if declared.is_list() { "any of " } else { "" },
-                    crate::syntax::listed(declared.words(rules), "or")
+                    crate::diagnostic::listed(declared.words(rules), "or")
                 )
             }
             (declared, _) => declared.wanted(rules),

@@ -4,14 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Operand, Parameter, Reach, Verb};
+use crate::diagnostic::{Name, OddsMistake, Problem, Result, counted, listed};
 use crate::interpreter::{Interpreter, Page, Report};
 use crate::line::{ODDS_BUDGET, Request};
 use crate::load::{LoadedRules, Package};
 use crate::rulebook::{Checker, Purpose, Value};
 use crate::state::Seat;
 use crate::syntax::command::TokenKind;
+use crate::syntax::parse_integer;
 use crate::syntax::rules::Declaration;
-use crate::syntax::{Name, Problem, Result, counted, listed, parse_integer};
 
 pub(super) const VERBS: [Verb; 4] = [
     Verb::new(
@@ -42,7 +43,7 @@ const CHANGES_SHOWN: usize = 12;
 fn load(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let path = request.text("a file or a folder")?;
     let package = Package::read(&*interpreter.files, Path::new(path.text())).map_err(|problem| problem.at(&path))?;
-    interpreter.adopt_rules(interpreter.shelf.with([package.clone()], true)?);
+    interpreter.adopt_rules(interpreter.loaded_rules.with([package.clone()], true)?);
     let mut page = Page::default();
     for layer in &package.layers {
         let Some(game) = layer.game() else {
@@ -99,7 +100,7 @@ fn load(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> 
 
 fn unload(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let name = request.text("the name of a layer")?;
-    let (path, mut packages) = (Path::new(name.text()), interpreter.shelf.packages.clone());
+    let (path, mut packages) = (Path::new(name.text()), interpreter.loaded_rules.packages.clone());
     let (resolved, stem) =
         (interpreter.files.resolve(path).ok(), Name::new(&path.file_stem().unwrap_or_default().to_string_lossy()));
     let by_name = || {
@@ -112,23 +113,23 @@ fn unload(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report
         Problem::unknown("loaded layer", name.text(), packages.iter().map(|loaded| &loaded.package.name)).at(&name)
     })?;
     let package = packages.remove(index).package;
-    let shelf = LoadedRules::new(packages, interpreter.shelf.settings.clone());
-    let worked = interpreter.shelf.problems_with(&package.layers).is_empty();
-    for loaded in shelf.packages.iter().filter(|_| worked) {
+    let loaded_rules = LoadedRules::new(packages, interpreter.loaded_rules.settings.clone());
+    let worked = interpreter.loaded_rules.problems_with(&package.layers).is_empty();
+    for loaded in loaded_rules.packages.iter().filter(|_| worked) {
         let needs = |problem: Problem| {
             problem.helped(format!("`{}` needs `{}`; unload that first", loaded.package.name, package.name))
         };
         let shares_game =
             loaded.package.layers.iter().any(|layer| package.layers.iter().any(|gone| gone.game() == layer.game()));
-        Problem::gather(if shares_game { shelf.problems_with(&loaded.package.layers) } else { Vec::new() })
+        Problem::gather(if shares_game { loaded_rules.problems_with(&loaded.package.layers) } else { Vec::new() })
             .map_err(needs)?;
     }
     interpreter.state.change_seats(|seat| {
-        if seat.game.as_ref().is_some_and(|game| shelf.game_named(game.as_str()).is_none()) {
+        if seat.game.as_ref().is_some_and(|game| loaded_rules.game_named(game.as_str()).is_none()) {
             *seat = Seat::default();
         }
     });
-    interpreter.adopt_rules(shelf);
+    interpreter.adopt_rules(loaded_rules);
     Ok(Page::saying(format!("Unloaded {}.", package.name)).into())
 }
 
@@ -138,8 +139,7 @@ fn set(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     {
         let seconds =
             parse_integer(&token.literal()?.text()).and_then(Result::ok).filter(|seconds| (0..=600).contains(seconds));
-        let seconds = seconds
-            .ok_or_else(|| Problem::invalid("the budget is a number of seconds from 0 to 600").at(&token.span))?;
+        let seconds = seconds.ok_or_else(|| Problem::from(OddsMistake::BadBudget).at(&token.span))?;
         Arc::make_mut(&mut interpreter.state.setup).odds_budget = Some(seconds as u32);
         return Ok(Page::saying(format!(
             "`odds` now works for about {} before it samples.",
@@ -153,13 +153,13 @@ fn set(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let form = request.form()?;
     let (rules, fields, bound) = (&form.rules, form.fields(), form.bound.checked()?);
     let checker = Checker::without_sheets(rules);
-    let (mut settings, mut page) = (interpreter.shelf.settings.clone(), Page::default());
+    let (mut settings, mut page) = (interpreter.loaded_rules.settings.clone(), Page::default());
     for (index, field) in fields.iter().enumerate().filter(|(index, _)| bound.gives(*index)) {
         let value = bound.value(index, field, &checker)?.unwrap_or_default();
         settings.entry(rules.game.clone()).or_default().insert(field.name.clone(), as_written(&value));
         page.text(format!("{} {} → {value}", field.name, field.blank()));
     }
-    interpreter.adopt_rules(LoadedRules::new(interpreter.shelf.packages.clone(), settings));
+    interpreter.adopt_rules(LoadedRules::new(interpreter.loaded_rules.packages.clone(), settings));
     interpreter.rules(&rules.game).map(|_| page.into())
 }
 
@@ -182,21 +182,21 @@ fn unset(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
         .game
         .clone()
         .or(interpreter.state.setup.game.clone())
-        .ok_or_else(|| interpreter.shelf.no_game("unset", None))?;
-    let mut settings = interpreter.shelf.settings.clone();
+        .ok_or_else(|| interpreter.loaded_rules.no_game("unset", None))?;
+    let mut settings = interpreter.loaded_rules.settings.clone();
     let own = settings.entry(game).or_default();
     own.remove(&name).ok_or_else(|| Problem::unknown("changed setting", name.as_str(), own.keys()).at(&written))?;
     settings.retain(|_, own| !own.is_empty());
-    interpreter.adopt_rules(LoadedRules::new(interpreter.shelf.packages.clone(), settings));
+    interpreter.adopt_rules(LoadedRules::new(interpreter.loaded_rules.packages.clone(), settings));
     Ok(Page::saying(format!("{name} is as the rules have it.")).into())
 }
 
 impl Interpreter {
-    /// Uses `shelf` from now on, and records in the state what it holds.
-    fn adopt_rules(&mut self, shelf: Arc<LoadedRules>) {
+    /// Uses `loaded_rules` from now on, and records in the state what it holds.
+    fn adopt_rules(&mut self, loaded_rules: Arc<LoadedRules>) {
         let setup = Arc::make_mut(&mut self.state.setup);
         (setup.layers, setup.settings) =
-            (shelf.saved().map(|package| package.path.clone()).collect(), shelf.settings.clone());
-        self.shelf = shelf;
+            (loaded_rules.saved().map(|package| package.path.clone()).collect(), loaded_rules.settings.clone());
+        self.loaded_rules = loaded_rules;
     }
 }

@@ -1,11 +1,11 @@
 //! `list`: what there is.
 
 use super::help::first_sentence;
+use crate::diagnostic::{Name, NameMap, Problem, Result, counted};
 use crate::interpreter::{Block, Interpreter, Page, Report};
 use crate::line::Request;
 use crate::load::loose_tables;
 use crate::rulebook::{Entry, Purpose, Rulebook, Shape, Type, Value};
-use crate::syntax::{Name, NameMap, Problem, Result, counted};
 
 type Lister = fn(&mut Page, &Rulebook);
 
@@ -23,8 +23,8 @@ pub(super) fn list(interpreter: &mut Interpreter, request: &Request<'_>) -> Resu
                     .rules(game)
                     .map_or("(its rules have a mistake; `check` them)".to_owned(), |rules| rules.title.clone())
             };
-            page.grid(&[], interpreter.shelf.games().iter().map(|game| [game.to_string(), title(game)]));
-            if topic.is_none() && !interpreter.shelf.packages.is_empty() {
+            page.grid(&[], interpreter.loaded_rules.games().iter().map(|game| [game.to_string(), title(game)]));
+            if topic.is_none() && !interpreter.loaded_rules.packages.is_empty() {
                 page.heading("Loaded");
                 layers(interpreter, &mut page);
             }
@@ -35,7 +35,7 @@ pub(super) fn list(interpreter: &mut Interpreter, request: &Request<'_>) -> Resu
             let games = if interpreter.state.setup.game.is_some() || !loose.tables.is_empty() {
                 interpreter.state.setup.game.iter().cloned().collect()
             } else {
-                interpreter.shelf.games()
+                interpreter.loaded_rules.games()
             };
             tables(&mut page, &loose);
             for game in games {
@@ -72,7 +72,7 @@ fn list_in_game(page: &mut Page, rules: &Rulebook, topic: &Name) -> Result<()> {
             .kinds
             .keys()
             .zip(&rules.entries)
-            .map(|(kind, entries)| [kind.to_string(), crate::syntax::listed(entries.keys(), "and")]);
+            .map(|(kind, entries)| [kind.to_string(), crate::diagnostic::listed(entries.keys(), "and")]);
         let counts = [
             ("tables", rules.tables.len(), "table"),
             ("settings", rules.settings.fields.len(), "setting"),
@@ -122,7 +122,7 @@ fn layers(interpreter: &Interpreter, page: &mut Page) {
             },
         ]
     };
-    page.grid(&[], interpreter.shelf.packages.iter().map(row));
+    page.grid(&[], interpreter.loaded_rules.packages.iter().map(row));
 }
 
 fn shapes(page: &mut Page, shapes: &NameMap<Shape>) {

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::{Operand, Parameter, Reach, Verb};
+use crate::diagnostic::{Name, Result, Span};
 use crate::interpreter::{Interpreter, Page, Report};
 use crate::line::Request;
+use crate::syntax::LiteralKind;
 use crate::syntax::command::{Token, TokenKind, covered, parse_line};
-use crate::syntax::{LiteralKind, Name, Result, Span};
 
 pub(super) const RENAME: Verb = Verb::new(
     "rename",

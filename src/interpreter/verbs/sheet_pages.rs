@@ -1,13 +1,13 @@
 //! What `sheet` and `party` show. On the screen that is for the GM; a file is for the players.
 
 use super::{Reach, Verb};
+use crate::diagnostic::{Problem, Result};
 use crate::interpreter::export::{Destination, destination};
 use crate::interpreter::{Block, Export, Interpreter, Page, Report, Viewer};
 use crate::line::Request;
 use crate::rulebook::{Field, Rulebook, Type, Value};
 use crate::state::{Holder, Sheet, World};
 use crate::syntax::command::{Token, covered};
-use crate::syntax::{Problem, Result};
 
 pub(super) const SHEET: Verb = Verb::new(
     "sheet",

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::rename::RENAME;
 use super::sheet_pages::{PARTY, SHEET, kind_of};
 use super::{Operand, Parameter, Reach, Verb};
+use crate::diagnostic::{LineMistake, Name, Problem, Result};
 use crate::interpreter::{Interpreter, Page, Report};
 use crate::line::{Request, Subject, Target};
 use crate::play::{Action, Edit};
@@ -12,7 +13,6 @@ use crate::rulebook::{Field, Rulebook, Value};
 use crate::state::{Holder, Sheet};
 use crate::syntax::command::{RESERVED_WORDS, Token, TokenKind};
 use crate::syntax::rules::Role;
-use crate::syntax::{Name, Problem, Result};
 
 const READER: Parameter = Parameter::word("players | gm", &super::sheet_pages::READERS);
 
@@ -36,9 +36,9 @@ pub(super) const VERBS: [Verb; 8] = [
 
 fn use_game(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let name = request.text("a game")?;
-    let game = interpreter.shelf.game_named(name.text());
+    let game = interpreter.loaded_rules.game_named(name.text());
     if game.is_none() && !name.text().eq_ignore_ascii_case("none") {
-        return Err(Problem::unknown("game", name.text(), interpreter.shelf.games()).at(&name));
+        return Err(Problem::unknown("game", name.text(), interpreter.loaded_rules.games()).at(&name));
     }
     let title = game
         .as_ref()
@@ -113,11 +113,8 @@ fn new(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     }
     let fields = interpreter.fields(&rules, sheet);
     if let Some((field, _)) = fields.iter().find(|(field, value)| *value == Value::Nothing && field.default.is_none()) {
-        return Err(Problem::invalid(format!("{name} needs `{}`", field.name)).helped(format!(
-            "add `{}=…` with {}",
-            field.name,
-            field.declared.wanted(&rules)
-        )));
+        return Err(Problem::from(LineMistake::MissingField { name: name.to_string(), field: field.name.to_string() })
+            .helped(format!("add `{}=…` with {}", field.name, field.declared.wanted(&rules))));
     }
     let own = |change: &crate::state::Change| change.who.is_empty() || name.matches(&change.who);
     let concealed: Vec<String> = outcome
@@ -157,7 +154,7 @@ fn prepare_edit(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<
     let tokens = &request.tokens[form.leading..];
     let is_bare = |token: &&Token| matches!(token.kind, TokenKind::Plain(_)) && form.field(token.text()).is_none();
     if let Some(bare) = tokens.iter().find(is_bare) {
-        return Err(Problem::invalid(format!("`{}` does not say which field to change", bare.text()))
+        return Err(Problem::from(LineMistake::NoFieldNamed { word: bare.text().to_string() })
             .at(&bare.span)
             .helped("write `FIELD=VALUE`, or an amount such as `+1FIELD`"));
     }
@@ -185,7 +182,7 @@ fn delete(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report
     let index = interpreter.state.world.character(name.text()).map_err(|problem| problem.at(&name))?;
     let whole = &interpreter.state.world[index].name;
     if !whole.matches(name.text()) {
-        let problem = Problem::invalid("`delete` takes a whole name").at(&name);
+        let problem = Problem::from(LineMistake::PartOfNameDeleted).at(&name);
         return Err(problem.helped(format!("did you mean `delete {}`?", whole.typed())));
     }
     let sheet = interpreter.state.world.sheets_mut().remove(index);
@@ -202,14 +199,16 @@ impl Interpreter {
     pub(super) fn check_new_name(&self, name: &Name) -> Result<()> {
         if let Some(other) = self.state.world.named(name.as_str()) {
             let other = &self.state.world[other].name;
-            return Err(Problem::invalid(format!("there is a character called {other} already"))
+            return Err(Problem::from(LineMistake::NameTaken { name: other.to_string() })
                 .helped(format!("choose another name, or `delete {}` first", other.typed())));
         }
         let is_taken =
             RESERVED_WORDS.iter().chain(&["scene", "nobody", "none", "stand-in"]).any(|word| name.matches(word))
-                || self.shelf.game_named(name.as_str()).is_some();
+                || self.loaded_rules.game_named(name.as_str()).is_some();
         if is_taken || name.key().is_empty() || name.as_str().contains(['"', '\n']) {
-            return Err(Problem::invalid(format!("`{name}` cannot be a character's name")).helped("choose another"));
+            return Err(
+                Problem::from(LineMistake::BadCharacterName { name: name.to_string() }).helped("choose another")
+            );
         }
         Ok(())
     }

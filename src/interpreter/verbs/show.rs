@@ -1,12 +1,12 @@
 //! `show`: one thing in full, with where it came from.
 
 use super::help::{describe_command, describe_fields};
+use crate::diagnostic::{Name, Problem, Result};
 use crate::interpreter::{Block, Interpreter, Page, Report};
 use crate::line::Request;
 use crate::rulebook::{Entry, Origin, Rulebook, Shape, Table, Value};
 use crate::syntax::command::covered;
 use crate::syntax::rules::Role;
-use crate::syntax::{Name, Problem, Result};
 
 pub(super) fn show(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let whole = request.text("the name of an entry, a table, a setting or a function")?;

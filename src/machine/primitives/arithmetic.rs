@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use crate::chance::Number;
 use crate::compile::{Builtin, List, Value};
+use crate::diagnostic::{Cause, Problem, Result, ScriptMistake};
 use crate::machine::Executor;
 use crate::rulebook::flipped;
 use crate::syntax::dice::{Operator, Rounding};
-use crate::syntax::{Cause, Problem, Result};
 
 pub(super) fn within(least: i64, most: i64) -> Result<(i64, i64)> {
-    (least <= most)
-        .then_some((least, most))
-        .ok_or_else(|| Problem::invalid(format!("the lower bound, {least}, is above the upper one, {most}")))
+    (least <= most).then_some((least, most)).ok_or_else(|| Problem::from(ScriptMistake::BoundsReversed { least, most }))
 }
 
 fn divided(result: Option<i64>, divisor: i64) -> Result<i64> {
@@ -60,7 +58,7 @@ impl Executor<'_> {
                 | [Value::Range { is_inclusive: false, start, end }, Value::Number(stride)]),
             ) => {
                 if stride == 0 {
-                    return Err(Problem::invalid("a range cannot go in steps of 0"));
+                    return Err(Problem::from(ScriptMistake::ZeroStep));
                 }
                 Value::Steps(Arc::new([start, end, stride]))
             }
@@ -153,12 +151,11 @@ impl Executor<'_> {
         // Text that turns out not to be dice is read anew each time.
         self.spend(dice.map_or(0, |text| 300 + 50 * text.len()));
         match dice {
-            Some(dice) if self.notation(dice).is_ok_and(|dice| dice.terms > 0) => Err(Problem::invalid(format!(
-                "this adds the text \"{dice}\" to a number, and does not roll it"
-            ))
-            .helped(format!(
-                "write `roll(\"{dice}\")` for its total; to build notation, use a template such as `${{count}}d6`"
-            ))),
+            Some(dice) if self.notation(dice).is_ok_and(|dice| dice.terms > 0) => {
+                Err(Problem::from(ScriptMistake::DiceTextAdded { dice: dice.to_string() }).helped(format!(
+                    "write `roll(\"{dice}\")` for its total; to build notation, use a template such as `${{count}}d6`"
+                )))
+            }
             _ => Ok(()),
         }
     }

@@ -2,9 +2,9 @@
 
 use crate::chance::{CardSet, Chance, Deck, DeckInPlay};
 use crate::compile::{Builtin, List, Shared, Value};
+use crate::diagnostic::{Problem, Result, ScriptMistake};
 use crate::machine::Executor;
 use crate::rulebook;
-use crate::syntax::{Problem, Result};
 
 impl Executor<'_> {
     pub(super) fn cards(&mut self, builtin: Builtin, values: &mut [Value]) -> Result<Option<Value>> {
@@ -36,7 +36,7 @@ impl Executor<'_> {
         }
         let saved =
             self.shape_of(sheet).map(|shape| self.machine.sheets.world.value(self.rules, sheet, &shape.fields[index]));
-        let Some(rulebook::Value::Deck(deck)) = saved else { return Err(Problem::invalid("this field holds no deck")) };
+        let Some(rulebook::Value::Deck(deck)) = saved else { return Err(Problem::from(ScriptMistake::NoDeck)) };
         self.machine.run.decks.push((Some((sheet, index)), DeckInPlay::new(deck)));
         Ok(self.machine.run.decks.len() - 1)
     }

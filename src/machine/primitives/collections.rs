@@ -2,9 +2,9 @@
 
 use crate::chance::{Number, Pool};
 use crate::compile::{Builtin, Callee, Key, List, Value};
+use crate::diagnostic::{Limit, Problem, Result, ScriptMistake};
 use crate::machine::Executor;
 use crate::syntax::dice::Operator;
-use crate::syntax::{Limit, Problem, Result};
 
 /// Where a list's part starts. A negative index counts from the end, and one past either end stops there.
 fn offset(index: i64, length: usize) -> usize {
@@ -12,7 +12,7 @@ fn offset(index: i64, length: usize) -> usize {
 }
 
 pub(super) fn whole_number(item: &Value) -> Result<Number> {
-    item.as_number().ok_or_else(|| Problem::invalid("this list should hold only whole numbers"))
+    item.as_number().ok_or_else(|| Problem::from(ScriptMistake::SumOfOther))
 }
 
 impl Executor<'_> {

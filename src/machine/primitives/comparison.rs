@@ -3,8 +3,8 @@
 
 use crate::chance::Number;
 use crate::compile::{Builtin, Value};
+use crate::diagnostic::{Name, Problem, Result, ScriptMistake};
 use crate::machine::Executor;
-use crate::syntax::{Name, Problem, Result};
 
 #[inline(always)]
 fn holds(operator: Builtin, left: i64, right: i64) -> Option<bool> {
@@ -104,7 +104,7 @@ fn unlike(left: &Value, right: &Value) -> Problem {
     let has = |wanted: Family| [left, right].into_iter().any(|value| family(value) == Some(wanted));
     let help = match (left, right) {
         (Value::Pool(_), _) | (_, Value::Pool(_)) => {
-            return Problem::invalid("a pool is not a number").helped("ask it for one, as in `.sum()` or `.highest()`");
+            return Problem::from(ScriptMistake::PoolAsNumber).helped("ask it for one, as in `.sum()` or `.highest()`");
         }
         (Value::Nothing, _) | (_, Value::Nothing) => {
             "if it may be missing, test it with `!= ()` first, or write `(value ?? 0)`"
@@ -120,7 +120,8 @@ fn unlike(left: &Value, right: &Value) -> Problem {
         }
         _ => "only numbers, or text, have an order",
     };
-    Problem::invalid(format!("this compares {} with {}", left.sort(), right.sort())).helped(help)
+    Problem::from(ScriptMistake::UnlikeTypes { left: left.sort().to_string(), right: right.sort().to_string() })
+        .helped(help)
 }
 
 impl Executor<'_> {
@@ -244,7 +245,7 @@ impl Executor<'_> {
             (Value::Deferred(..), _) => return self.settled(left).and_then(|left| self.equal(&left, right)),
             (_, Value::Deferred(..)) => return self.settled(right).and_then(|right| self.equal(left, &right)),
             (Value::Pool(_), Value::Pool(_)) | (Value::Function(..), Value::Function(..)) => {
-                return Err(Problem::invalid(format!("{} cannot be compared with another", left.sort())));
+                return Err(Problem::from(ScriptMistake::Unordered { found: left.sort().to_string() }));
             }
             _ if matches!(family(left), Some(Family::Number | Family::Text)) => {
                 return self.compare_natively(Builtin::Equal, left, right);

@@ -9,18 +9,17 @@ use super::collections::whole_number;
 use super::comparison::compare_plainly;
 use crate::chance::{Cut, Number, Pool, Random, Roller, Throw};
 use crate::compile::{Builtin, BuiltinCall, List, Op, Operand, Register, Value};
+use crate::diagnostic::{Limit, Problem, Result, ScriptMistake, Span};
 use crate::machine::Executor;
 use crate::machine::convert::check_plain;
 use crate::machine::execute::Place;
 use crate::syntax::dice::{self, End, FaceSet, Notation};
-use crate::syntax::{Limit, Problem, Result, Span};
 
 /// How many different notations are kept read.
 const MOST_NOTATIONS: usize = 1_000;
 
 pub(super) fn amount(count: i64) -> Result<usize> {
-    usize::try_from(count)
-        .map_err(|_| Problem::invalid(format!("a number of dice or draws cannot be negative, and here it is {count}")))
+    usize::try_from(count).map_err(|_| Problem::from(ScriptMistake::NegativeCount { count }))
 }
 
 /// The ends of a number or an inclusive range.
@@ -28,11 +27,9 @@ pub(super) fn ends(value: &Value) -> Result<(i64, i64)> {
     match *value {
         Value::Number(face) => Ok((face, face)),
         Value::Range { is_inclusive, start, end } if is_inclusive || end == i64::MAX => Ok((start, end)),
-        Value::Range { start, end, .. } => {
-            Err(Problem::invalid(format!("in a script, `{start}..{end}` leaves out {end}"))
-                .helped(format!("write `{start}..={end}` to include it")))
-        }
-        _ => Err(Problem::invalid("faces are given as a number, a range such as `5..=6`, or a list of those")),
+        Value::Range { start, end, .. } => Err(Problem::from(ScriptMistake::FacesLeaveOut { start, end })
+            .helped(format!("write `{start}..={end}` to include it"))),
+        _ => Err(Problem::from(ScriptMistake::BadFaces)),
     }
 }
 

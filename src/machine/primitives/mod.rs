@@ -20,7 +20,7 @@ use smallvec::SmallVec;
 use super::Executor;
 use super::execute::Place;
 use crate::compile::{Builtin, BuiltinCall, Group, Register, Value};
-use crate::syntax::{Problem, Result, listed};
+use crate::diagnostic::{Problem, Result, ScriptMistake, listed};
 
 impl<'task> Executor<'task> {
     pub(super) fn builtin_call(&mut self, place: Place<'task>, call: &BuiltinCall) -> Result<Value> {
@@ -70,7 +70,7 @@ impl<'task> Executor<'task> {
             }
             let given =
                 if values.is_empty() { "no values".to_owned() } else { listed(values.iter().map(Value::sort), "and") };
-            let problem = Problem::invalid(format!("`{name}` cannot be used with {given}"));
+            let problem = Problem::from(ScriptMistake::WrongTypes { name: name.to_string(), given: given.to_string() });
             if values.contains(&Value::Nothing) {
                 problem.helped("if it may be missing, test it with `!= ()` first")
             } else {

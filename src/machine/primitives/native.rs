@@ -6,8 +6,8 @@ use rhai::{Caches, Dynamic, EvalAltResult, EvalContext, Scope};
 use smallvec::SmallVec;
 
 use crate::compile::{Value, changes_receiver, from_dynamic, rhai_library};
+use crate::diagnostic::{Cause, Limit, Problem, Result, ScriptMistake};
 use crate::machine::Executor;
-use crate::syntax::{Cause, Limit, Problem, Result};
 
 /// What finding a function and handing its values over costs.
 const STEPS_FOR_A_CALL: usize = 40;
@@ -103,7 +103,7 @@ fn breadth(value: &Value) -> usize {
 fn explain(error: &EvalAltResult) -> Option<Problem> {
     Some(match error {
         EvalAltResult::ErrorFunctionNotFound(signature, _) if signature.contains("sorted") => {
-            Problem::invalid("only a list of numbers, or of text, has an order of its own")
+            Problem::from(ScriptMistake::UnsortableList)
                 .helped("say how to compare its items, as in `sort(|a, b| a.speed - b.speed)`")
         }
         EvalAltResult::ErrorFunctionNotFound(..) | EvalAltResult::ErrorDotExpr(..) => return None,
@@ -114,10 +114,10 @@ fn explain(error: &EvalAltResult) -> Option<Problem> {
             Cause::Overflow.into()
         }
         EvalAltResult::ErrorArithmetic(message, _) if message.contains("pars") => {
-            Problem::invalid("this text is not a number")
+            Problem::from(ScriptMistake::TextNotNumber)
         }
         EvalAltResult::ErrorDataTooLarge(what, _) if what.contains("string") => Limit::TextLength.into(),
         EvalAltResult::ErrorDataTooLarge(..) => Limit::ListLength.into(),
-        _ => Problem::invalid("this calculation has no answer"),
+        _ => Problem::from(ScriptMistake::NoAnswer),
     })
 }

@@ -5,9 +5,9 @@ use rustc_hash::FxBuildHasher;
 
 use super::dice::amount;
 use crate::compile::{Builtin, List, Value, row_value};
+use crate::diagnostic::{Limit, Problem, Result, ScriptMistake};
 use crate::machine::Executor;
 use crate::rulebook::{self, Draw, Table, TableRoll, find};
-use crate::syntax::{Limit, Problem, Result, counted};
 
 fn checked_row(table: &Table, cells: Vec<String>) -> Result<Value> {
     cells.iter().try_for_each(|cell| Limit::TextLength.allow(cell.len()))?;
@@ -83,10 +83,7 @@ impl Executor<'_> {
     /// Different items, each given by its place in the whole list. Odds take equal items together.
     fn pick(&mut self, options: &[Value], count: usize) -> Result<Vec<Value>> {
         if count > options.len() {
-            return Err(Problem::invalid(format!(
-                "cannot pick {count} from a list of {}",
-                counted(options.len(), "item")
-            )));
+            return Err(Problem::from(ScriptMistake::PickTooMany { count, items: options.len() }));
         }
         self.throw()?;
         self.spend(options.len() * (1 + count) / 4);

@@ -2,10 +2,10 @@
 
 use super::dice::ends;
 use crate::compile::{Builtin, Value};
+use crate::diagnostic::{Cause, Limit, LineMistake, Name, Problem, Result, ScriptMistake, listed};
 use crate::machine::convert::{check_plain, example};
 use crate::machine::{Assumption, Executor, Pending, Said};
 use crate::rulebook;
-use crate::syntax::{Cause, Limit, Name, Problem, Result, listed};
 
 /// How many different defaults are remembered for one parameter while odds are worked out.
 const DEFAULTS_REMEMBERED: usize = 4;
@@ -31,7 +31,7 @@ impl Executor<'_> {
             (Builtin::Refuse, [Value::Text(reason)]) => {
                 self.call()?;
                 return Err(if self.machine.run.has_thrown {
-                    Problem::invalid("`refuse` comes too late: dice have been thrown already")
+                    Problem::from(ScriptMistake::LateRefusal)
                         .helped("check the rule before the roll, or return facts that say what went wrong")
                 } else {
                     Cause::Refused(reason.to_string()).into()
@@ -39,11 +39,8 @@ impl Executor<'_> {
             }
             (Builtin::Throw, [thrown]) => {
                 let is_text = thrown.sort() == "text";
-                return Err(Problem::invalid(if is_text {
-                    self.spoken(thrown)?
-                } else {
-                    "the script stopped here".to_owned()
-                }));
+                let message = if is_text { self.spoken(thrown)? } else { "the script stopped here".to_owned() };
+                return Err(Problem::from(ScriptMistake::Thrown { message: message.to_string() }));
             }
             (Builtin::Ask, [Value::Text(name), prompt, options, default]) if prompt.sort() == "text" => {
                 return self.ask(name, prompt, options, default).map(Some);
@@ -100,11 +97,11 @@ impl Executor<'_> {
         });
         let chosen = if let Some((answer, place)) = given {
             let Some(chosen) = values.iter().position(|value| same(value, answer)) else {
-                return Err(Problem::invalid(format!(
-                    "`{}={answer}` does not answer \"{}\"",
-                    field.name,
-                    self.spoken(&example(prompt))?
-                ))
+                return Err(Problem::from(LineMistake::NoSuchAnswer {
+                    parameter: field.name.to_string(),
+                    answer: answer.to_string(),
+                    prompt: self.spoken(&example(prompt))?.to_string(),
+                })
                 .at(place)
                 .helped(format!("here it can be {}", listed(&values, "or"))));
             };

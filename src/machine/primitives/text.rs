@@ -6,9 +6,9 @@ use ecow::EcoString;
 
 use super::native::to_dynamic;
 use crate::compile::{Builtin, List, Shared, Value};
+use crate::diagnostic::{Limit, Result, counted, listed};
 use crate::machine::Executor;
 use crate::machine::convert::check_plain;
-use crate::syntax::{Limit, Result, counted, listed};
 
 /// Fails where writing the value out would.
 fn check_writable(value: &Value) -> Result<()> {

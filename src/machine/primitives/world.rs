@@ -3,11 +3,11 @@
 use ecow::EcoString;
 
 use crate::compile::{Builtin, List, Shared, Value};
+use crate::diagnostic::{OddsMistake, Problem, Result};
 use crate::machine::Executor;
 use crate::rulebook::{EntryId, Type, find};
 use crate::state::Holder;
 use crate::syntax::rules::Role;
-use crate::syntax::{Problem, Result};
 
 impl Executor<'_> {
     pub(super) fn world(&mut self, builtin: Builtin, values: &mut [Value]) -> Result<Option<Value>> {
@@ -58,9 +58,7 @@ impl Executor<'_> {
             }
             (Builtin::TakeBack, []) if self.call().is_ok() && self.is_shown() => Value::Flag(self.take_back()?),
             (Builtin::TakeBack, []) => {
-                return Err(Problem::invalid(
-                    "a command can be taken back only in play, not while odds are worked out",
-                ));
+                return Err(Problem::from(OddsMistake::TakeBackInOdds));
             }
             (Builtin::Given, [Value::Text(name)]) => {
                 let call = self.call()?;

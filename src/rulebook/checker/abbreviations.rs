@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::diagnostic::Name;
 use crate::rulebook::Rulebook;
-use crate::syntax::Name;
 
 #[derive(Default)]
 pub(super) struct Abbreviations {

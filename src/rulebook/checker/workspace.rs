@@ -2,9 +2,9 @@
 //! ask for any amount of memory.
 
 use super::abbreviations::Abbreviations;
+use crate::diagnostic::{Limit, Problem, Result, RulesMistake};
 use crate::rulebook::value::{RECORD_BYTES, VALUE_BYTES};
 use crate::rulebook::{Shape, Value};
-use crate::syntax::{Cause, Limit, Problem, Result};
 
 /// Lasts for one value in play, and for all of a game's values while it loads.
 #[derive(Default)]
@@ -61,6 +61,6 @@ impl Workspace {
 
     /// Explaining can mean a search through every name in the game.
     pub(super) fn problem(&self, explain: impl FnOnce() -> Problem) -> Problem {
-        if self.is_quiet { Cause::Invalid(String::new()).into() } else { explain() }
+        if self.is_quiet { Problem::from(RulesMistake::Unexplained) } else { explain() }
     }
 }

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::ops::Deref;
 
-use crate::syntax::{Name, NameMap, Problem, Result, Word};
+use crate::diagnostic::{Name, NameMap, Problem, Result};
+use crate::syntax::Word;
 
 /// Closing the gap at each removal would move everything after it, so the last thing fills the gap,
 /// and `restore_order` sorts them out once.

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::diagnostic::{Name, Problem};
 use crate::rulebook::checker::Workspace;
 use crate::rulebook::merge::{Declared, Merged};
 use crate::rulebook::{Amendment, Rulebook, Shape, Type};
-use crate::syntax::{Literal, LiteralKind, Name, Problem, Word};
+use crate::syntax::{Literal, LiteralKind, Word};
 
 /// The index of a kind, and the name of one of its entries.
 type EntryName = (usize, Name);

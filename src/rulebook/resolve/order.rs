@@ -1,9 +1,10 @@
 //! The order in which defaults are read: each after the settings and records that it draws on.
 
+use crate::diagnostic::Limit;
 use crate::rulebook::merge::Merged;
 use crate::rulebook::{Rulebook, Shape, Type};
+use crate::syntax::LiteralKind;
 use crate::syntax::rules::{Field, Role};
-use crate::syntax::{Limit, LiteralKind};
 
 /// A field, by the role and index of its shape and its own index. Settings have no role.
 type Placed<'merged> = (Option<Role>, usize, usize, &'merged Field);

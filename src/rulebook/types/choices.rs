@@ -2,7 +2,8 @@
 
 use std::ops::Deref;
 
-use crate::syntax::{Name, parse_integer};
+use crate::diagnostic::Name;
+use crate::syntax::parse_integer;
 
 /// The options in the order declared, with their positions sorted two ways for searching.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! Refuses modifiers that would never stop or never apply, and says how the others were read.
 
 use super::{Condition, Die, FaceSet, Modifier, Term};
-use crate::syntax::{Problem, Result};
+use crate::diagnostic::{DiceMistake, Problem, Result};
 
 impl Term {
     /// Fails if an explosion or reroll of `die` would go on for ever.
@@ -15,10 +15,8 @@ impl Term {
                 _ => continue,
             };
             if die.faces().without(&Condition::faces(on, Some(die))).is_empty() {
-                return Err(Problem::invalid(format!(
-                    "every face of a {die} {verb} here, so the roll would never stop"
-                ))
-                .helped("`!o` explodes and `ro` rerolls only once"));
+                return Err(Problem::from(DiceMistake::EndlessRoll { die: die.to_string(), verb: verb.to_string() })
+                    .helped("`!o` explodes and `ro` rerolls only once"));
             }
         }
         Ok(())
@@ -39,7 +37,9 @@ impl Term {
             }
             !faces.is_empty() || on.is_empty()
         };
-        let never = |on: &Condition| Problem::invalid(format!("no face of a {die} is {}", on.spelled()));
+        let never = |on: &Condition| {
+            Problem::from(DiceMistake::NoSuchFace { die: die.to_string(), condition: on.spelled().to_string() })
+        };
         for modifier in &self.modifiers {
             let mut more = Vec::new();
             match modifier {

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::FaceSet;
-use crate::syntax::{Limit, Problem, Result};
+use crate::diagnostic::{DiceMistake, Limit, Problem, Result};
 
 /// One kind of die. Each of its faces is equally likely.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,7 +19,7 @@ pub enum Die {
 impl Die {
     pub fn with_sides(sides: i64) -> Result<Self> {
         if sides < 1 {
-            return Err(Problem::invalid(format!("a die needs at least one side, not {sides}")));
+            return Err(Problem::from(DiceMistake::TooFewSides { sides }));
         }
         Limit::Sides.allow(sides as usize)?;
         Ok(Self::Sides(sides as u32))

@@ -2,10 +2,10 @@
 
 use pest::iterators::{Pair, Pairs};
 
-use super::parse::{Reader, Rule};
+use super::parse::{NotationReader, Rule};
 use super::{Comparison, Condition, Dice, End, Explosion, Modifier, Node, Operator, Reroll, Term};
+use crate::diagnostic::{DiceMistake, Problem, Result};
 use crate::syntax::parsing::{accept, integer, presume};
-use crate::syntax::{Problem, Result};
 
 pub(super) fn comparison(text: &str) -> Comparison {
     match text {
@@ -18,7 +18,7 @@ pub(super) fn comparison(text: &str) -> Comparison {
     }
 }
 
-impl Reader<'_> {
+impl NotationReader<'_> {
     /// Gives `term` the modifiers at the front of `parts`, and checks them against its die.
     pub(super) fn modified(&self, mut term: Term, parts: &mut Pairs<'_, Rule>) -> Result<Node> {
         let mut factor = None;
@@ -30,12 +30,12 @@ impl Reader<'_> {
                 && pair.as_rule() == Rule::drop
                 && span.text()[1..].starts_with(|next: char| next.is_ascii_digit())
             {
-                return Err(Problem::invalid(format!("`{}` could be another die, or dice to drop", span.text()))
+                return Err(Problem::from(DiceMistake::AmbiguousDrop { text: span.text().to_string() })
                     .at(&span)
                     .helped(format!("write `+ {}` to add it, or `dl{}` to drop", span.text(), &span.text()[1..])));
             }
             if factor.is_some() {
-                return Err(Problem::invalid("a modifier goes before the multiplication").at(&span));
+                return Err(Problem::from(DiceMistake::ModifierAfterFactor).at(&span));
             }
             factor = self.factor(&term, &pair).map_err(|problem| problem.at(&span))?;
             if factor.is_none() {
@@ -43,8 +43,7 @@ impl Reader<'_> {
             }
         }
         if term.counting.as_ref().is_some_and(|counting| counting.successes.is_empty()) {
-            return Err(Problem::invalid("failures are taken from successes, and none are counted")
-                .helped("count them first, as in `6d10>=8f1`"));
+            return Err(Problem::from(DiceMistake::FailuresAlone).helped("count them first, as in `6d10>=8f1`"));
         }
         if let Some(die) = term.fixed_die() {
             term.check_ends(die)?;
@@ -70,7 +69,7 @@ impl Reader<'_> {
         if matches!(term.dice, Dice::Group(_)) || term.fixed_die().is_some_and(|die| !die.faces().contains(factor)) {
             return Ok(Some(factor));
         }
-        Err(Problem::invalid(format!("`x{factor}` could explode on {factor} or multiply by it"))
+        Err(Problem::from(DiceMistake::AmbiguousFactor { factor: factor.to_string() })
             .helped(format!("write `{term}!{factor}` to explode, or `{term} x {factor}` to multiply")))
     }
 
@@ -78,8 +77,7 @@ impl Reader<'_> {
         let rule = pair.as_rule();
         let mut parts = pair.into_inner();
         let is_group = matches!(term.dice, Dice::Group(_));
-        let needs_die =
-            || Problem::invalid("totals in braces can only be kept, dropped, sorted or counted against a number");
+        let needs_die = || Problem::from(DiceMistake::GroupModifier);
         let modifier = match rule {
             Rule::keep | Rule::drop => {
                 let usual = if rule == Rule::keep { End::Highest } else { End::Lowest };
@@ -103,9 +101,7 @@ impl Reader<'_> {
             _ if is_group => return Err(needs_die()),
             Rule::explode | Rule::lettered => {
                 if matches!(term.modifiers.last(), Some(Modifier::Explode(_))) {
-                    return Err(
-                        Problem::invalid("these dice explode already").helped("give one condition, such as `!>=5`")
-                    );
+                    return Err(Problem::from(DiceMistake::ExplodesTwice).helped("give one condition, such as `!>=5`"));
                 }
                 let [compound, penetrate, once] =
                     [Rule::compound, Rule::penetrate, Rule::once].map(|rule| accept(&mut parts, rule).is_some());
@@ -136,10 +132,7 @@ impl Reader<'_> {
         let cap = self.cap(&mut parts)?;
         let on = self.condition(&mut parts, End::Lowest)?;
         if let (Some(cap), Condition::Test(Comparison::Greater | Comparison::AtLeast, _)) = (cap, on) {
-            return Err(Problem::invalid(format!(
-                "the {cap} here could be a face to reroll or the most rerolls allowed"
-            ))
-            .helped(format!(
+            return Err(Problem::from(DiceMistake::AmbiguousCap { cap: cap.to_string() }).helped(format!(
                 "to reroll {cap}s and then count, write `r{}{cap}cs{}`",
                 if once { 'o' } else { 'r' },
                 on.spelled()

@@ -5,8 +5,8 @@ use pest::iterators::{Pair, Pairs};
 
 use super::modifiers::comparison;
 use super::{Dice, Die, End, Modifier, Node, Notation, Operator, Rounding, Sides, Term};
+use crate::diagnostic::{Cause, DiceMistake, Limit, Problem, Result, Span};
 use crate::syntax::parsing::{self, Described, accept, integer, presume, span_of};
-use crate::syntax::{Cause, Limit, Problem, Result, Span};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/dice.pest"]
@@ -54,17 +54,14 @@ pub fn parse(text: &Span) -> Result<Notation> {
     let repeat = match accept(&mut parts, Rule::repeat) {
         Some(pair) => {
             let count = integer(text, &presume(&mut pair.clone().into_inner()))? as usize;
-            let allowed = if count == 0 {
-                Err(Problem::invalid("a roll is made at least once"))
-            } else {
-                Limit::Repeats.allow(count)
-            };
+            let allowed =
+                if count == 0 { Err(Problem::from(DiceMistake::NoRepeats)) } else { Limit::Repeats.allow(count) };
             allowed.map_err(|problem| problem.at(&span_of(text, &pair)))?;
             Some(count)
         }
         None => None,
     };
-    let mut reader = Reader { text, terms: 0 };
+    let mut reader = NotationReader { text, terms: 0 };
     let root = reader.node(presume(&mut parts))?;
     let comment = accept(&mut parts, Rule::trailing).map(|pair| comment(text, &span_of(text, &pair))).transpose()?;
     Ok(Notation { repeat, root, terms: reader.terms, comment, span: text.clone() })
@@ -98,7 +95,7 @@ fn comment(whole: &Span, trailing: &Span) -> Result<String> {
     {
         return Ok(text.to_owned());
     }
-    let problem = Problem::invalid(format!("`{text}` is not a part of dice notation")).at(trailing);
+    let problem = Problem::from(DiceMistake::NotNotation { text: text.to_string() }).at(trailing);
     Err(dialect_help(problem, whole.text()).or_helped("to label a roll, start the words with ` # `"))
 }
 
@@ -150,12 +147,12 @@ fn dialect_help(problem: Problem, whole: &str) -> Problem {
     problem.helped(help)
 }
 
-pub(super) struct Reader<'text> {
+pub(super) struct NotationReader<'text> {
     pub text: &'text Span,
     terms: usize,
 }
 
-impl Reader<'_> {
+impl NotationReader<'_> {
     pub fn span(&self, pair: &Pair<'_, Rule>) -> Span {
         span_of(self.text, pair)
     }
@@ -192,7 +189,7 @@ impl Reader<'_> {
                 && !after.starts_with(' ')
                 && matches!((&first, &operand), (Node::Number(_), Node::Term(_)))
             {
-                let problem = Problem::invalid("this `x` could repeat the roll or multiply it").at(&self.span(&pair));
+                let problem = Problem::from(DiceMistake::AmbiguousRepeat).at(&self.span(&pair));
                 return Err(
                     problem.helped(format!("write `{first}x {operand}` to repeat, or `{first}*{operand}` to multiply"))
                 );
@@ -227,7 +224,7 @@ impl Reader<'_> {
             return Ok(Node::Term(Box::new(term)));
         }
         if members.len() > 1 {
-            return Err(Problem::invalid(format!("`{function}` takes one value")).at(&span));
+            return Err(Problem::from(DiceMistake::TooManyValues { function: function.to_string() }).at(&span));
         }
         let inner = Box::new(members.remove(0));
         Ok(match function.as_str() {
@@ -240,7 +237,7 @@ impl Reader<'_> {
 
     fn group(&mut self, members: Vec<Node>) -> Result<Term> {
         if members.len() < 2 {
-            return Err(Problem::invalid("this chooses among totals, and only one is given")
+            return Err(Problem::from(DiceMistake::ChoiceOfOne)
                 .helped("separate the rolls with commas, as in `{d8,d6}kh1`, or keep dice with `4d6kh1`"));
         }
         Ok(self.term(Dice::Group(members)))

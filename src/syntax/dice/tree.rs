@@ -1,5 +1,5 @@
 use super::{Die, FaceSet};
-use crate::syntax::Span;
+use crate::diagnostic::Span;
 
 /// A whole line of dice.
 #[derive(Clone, Debug)]

@@ -3,8 +3,9 @@
 use pest::iterators::Pair;
 
 use super::Rule;
+use crate::diagnostic::Span;
+use crate::syntax::Word;
 use crate::syntax::parsing::{presume, span_of};
-use crate::syntax::{Span, Word};
 
 /// Whether Rhai keeps the word for itself, even after a dot.
 pub fn is_reserved_in_scripts(word: &str) -> bool {

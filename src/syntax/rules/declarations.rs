@@ -6,12 +6,13 @@ use super::{
     Chart, Declaration, Entry, Expectation, Field, Figure, ItemType, Role, Rule, Shape, Test, TestStep, WrittenType,
     code,
 };
+use crate::diagnostic::{Result, Span};
 use crate::syntax::literal::unquote;
 use crate::syntax::parsing::{accept, integer, presume, span_of};
-use crate::syntax::{Literal, LiteralKind, Result, Span, Word};
+use crate::syntax::{Literal, LiteralKind, Word};
 
 pub(super) fn read(input: &Span, pair: Pair<'_, Rule>) -> Result<Declaration> {
-    let reader = Reader(input);
+    let reader = DeclarationReader(input);
     let (rule, span) = (pair.as_rule(), span_of(input, &pair));
     if matches!(rule, Rule::function | Rule::tidy_function) {
         return Ok(Declaration::Function(Arc::new(code::function(input, pair))));
@@ -48,9 +49,9 @@ fn text(parts: &mut Pairs<'_, Rule>) -> Option<String> {
     accept(parts, Rule::string).map(|pair| unquote(pair.as_str()))
 }
 
-struct Reader<'text>(&'text Span);
+struct DeclarationReader<'text>(&'text Span);
 
-impl Reader<'_> {
+impl DeclarationReader<'_> {
     fn word(&self, parts: &mut Pairs<'_, Rule>) -> Word {
         Word::new(span_of(self.0, &presume(parts)))
     }

@@ -1,8 +1,8 @@
 //! Reads a file a declaration at a time, and goes on after a mistake.
 
 use super::{Declaration, Grammar, Rule, RulesFile, declarations, table};
+use crate::diagnostic::{Limit, MOST_PROBLEMS, Problem, Result, RulesMistake, Span};
 use crate::syntax::parsing::{self, presume};
-use crate::syntax::{Limit, MOST_PROBLEMS, Problem, Result, Span};
 
 pub(super) struct Cursor<'problems> {
     /// What has not been read yet.
@@ -24,7 +24,7 @@ pub fn parse_tidy_file(file: &Span, problems: &mut Vec<Problem>) -> RulesFile {
 fn parse_as(rule: Rule, file: &Span, problems: &mut Vec<Problem>) -> RulesFile {
     let mut cursor = Cursor { rest: file.clone(), parts: 0, problems };
     let mut parsed = RulesFile::default();
-    while cursor.skip_comments() && cursor.has_patience() {
+    while cursor.skip_comments() && cursor.has_room_for_problems() {
         let start = cursor.rest.start;
         match cursor.declaration(rule) {
             Ok(declaration) => parsed.declarations.push(declaration),
@@ -40,7 +40,7 @@ fn parse_as(rule: Rule, file: &Span, problems: &mut Vec<Problem>) -> RulesFile {
 }
 
 impl Cursor<'_> {
-    pub fn has_patience(&self) -> bool {
+    pub fn has_room_for_problems(&self) -> bool {
         self.problems.len() < MOST_PROBLEMS
     }
 
@@ -85,7 +85,7 @@ impl Cursor<'_> {
         let mut pairs = parsing::parse::<Grammar, _>(rule, &window).map_err(|problem| match problem.place() {
             Some(place) if cut_short(place.end) => too_long(),
             Some(place) if place.start == window.end && place.start > first_line.end => {
-                Problem::invalid("this is never closed").at(&first_line).helped("add the missing `}`")
+                Problem::from(RulesMistake::Unclosed).at(&first_line).helped("add the missing `}`")
             }
             _ => explain(problem, &first_line),
         })?;
@@ -113,12 +113,12 @@ fn explain(problem: Problem, first_line: &Span) -> Problem {
     let first_word = first_line.text().split(|character: char| !character.is_alphanumeric()).next().unwrap_or_default();
     let is_keyword = KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(first_word));
     if ["let", "const"].contains(&first_word) {
-        return Problem::invalid("a script holds only functions")
+        return Problem::from(RulesMistake::DeclarationInScript)
             .at(first_line)
             .helped("declare a `setting`, or return the value from a `fn`");
     }
     if !is_keyword && !first_line.text().contains('{') {
-        return Problem::invalid("this line is not a declaration")
+        return Problem::from(RulesMistake::NotADeclaration)
             .at(first_line)
             .suggesting(first_word, KEYWORDS)
             .or_helped("start a title or a comment with `#`; an entry looks like `KIND Name { … }`");

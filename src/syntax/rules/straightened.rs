@@ -2,8 +2,8 @@
 //! quotes and dashes undone.
 
 use super::{Grammar, Rule};
+use crate::diagnostic::{OddsMistake, Problem, Result, Span};
 use crate::syntax::parsing::{self, span_of};
-use crate::syntax::{Problem, Result, Span};
 
 /// Words that people put in an expression on a line, with what to write instead.
 const MISPLACED: [(&str, &str); 2] =
@@ -60,7 +60,7 @@ impl Straightened {
                 (Rule::identifier, _)
                     if let Some((_, help)) = MISPLACED.iter().find(|(word, _)| is_word && *word == token) =>
                 {
-                    let problem = Problem::invalid(format!("`{token}` cannot be a part of an expression"));
+                    let problem = Problem::from(OddsMistake::NotInExpression { token: token.to_string() });
                     return Err(problem.at(&span_of(source, &pair)).helped(*help));
                 }
                 _ => continue,

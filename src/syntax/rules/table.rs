@@ -6,10 +6,11 @@ use pest::iterators::Pair;
 
 use super::file::Cursor;
 use super::{Grammar, Rule};
+use crate::diagnostic::{Limit, Name, Problem, Result, RulesMistake, Span};
 use crate::syntax::dice::{self, FaceSet, Notation};
 use crate::syntax::literal::unquote;
 use crate::syntax::parsing::{self, accept, integer, presume, span_of};
-use crate::syntax::{Limit, Name, Problem, Result, Span, Word, parse_integer};
+use crate::syntax::{Word, parse_integer};
 
 #[derive(Debug)]
 pub struct Table {
@@ -138,7 +139,7 @@ pub(super) fn read(input: &Span, heading: Pair<'_, Rule>, cursor: &mut Cursor<'_
                 closed = true;
                 break;
             }
-            text if text.is_empty() || text.starts_with('#') || !cursor.has_patience() => {}
+            text if text.is_empty() || text.starts_with('#') || !cursor.has_room_for_problems() => {}
             _ => match row(&line) {
                 Ok(row) => {
                     let faces = |piece: &Piece| if let Piece::Dice(dice) = piece { dice.listed_faces() } else { 0 };
@@ -152,7 +153,7 @@ pub(super) fn read(input: &Span, heading: Pair<'_, Rule>, cursor: &mut Cursor<'_
         }
     }
     if !closed {
-        return Err(Problem::invalid("this table is never closed")
+        return Err(Problem::from(RulesMistake::UnclosedTable)
             .at(&table.span)
             .helped("end it with `}` on a line of its own"));
     }
@@ -226,7 +227,7 @@ fn range(line: &Span, pair: Pair<'_, Rule>) -> Result<(i64, i64)> {
         }
     }
     if low > high {
-        return Err(Problem::invalid("this range runs backwards").helped(format!("write `{high}-{low}`")));
+        return Err(Problem::from(RulesMistake::BackwardRange).helped(format!("write `{high}-{low}`")));
     }
     Ok((low, high))
 }

@@ -1,5 +1,6 @@
 use super::{Function, Table};
-use crate::syntax::{Literal, Span, Word};
+use crate::diagnostic::Span;
+use crate::syntax::{Literal, Word};
 
 /// A parsed `.rules` or `.rhai` file.
 #[derive(Debug, Default)]

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::interpreter::{Interpreter, Page, Report, verbs};
+use crate::diagnostic::{LineMistake, Name, Problem, Result, Span};
+use crate::interpreter::{Interpreter, Page, Report};
 use crate::line::{Request, unquoted};
 use crate::rulebook::Value;
 use crate::syntax::command::{RESERVED_WORDS, parse_line};
-use crate::syntax::{Name, Problem, Result, Span, dice};
+use crate::syntax::dice;
 
 pub(super) fn alias(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     let text = request.rest_of_line()?;
@@ -16,7 +17,11 @@ pub(super) fn alias(interpreter: &mut Interpreter, request: &Request<'_>) -> Res
         return Err(request.needs("a name and a line"));
     }
     if let Some(objection) = objection(interpreter, &name) {
-        return Err(Problem::invalid(format!("`{name}` cannot be an alias: {objection}")).helped("choose another name"));
+        return Err(Problem::from(LineMistake::BadAliasName {
+            name: name.to_string(),
+            objection: objection.to_string(),
+        })
+        .helped("choose another name"));
     }
     let aliases = &mut Arc::make_mut(&mut interpreter.state.setup).aliases;
     aliases.remove(&name);
@@ -29,7 +34,7 @@ fn objection(interpreter: &Interpreter, name: &Name) -> Option<&'static str> {
     let text = name.as_str();
     let is_word = text.starts_with(char::is_alphabetic)
         && !text.contains(|character: char| character.is_whitespace() || "\";#,|+".contains(character));
-    let is_command = verbs::named(name).is_some_and(|verb| !verb.gives_way)
+    let is_command = interpreter.verbs.named(name).is_some_and(|verb| !verb.gives_way)
         || interpreter.state.setup.game.as_ref().is_some_and(|game| interpreter.scope().has_command(game, name));
     if !is_word {
         Some("a name is one word that starts with a letter")

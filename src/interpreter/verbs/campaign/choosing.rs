@@ -2,12 +2,12 @@
 
 use jiff::tz::TimeZone;
 
+use crate::diagnostic::Result;
 use crate::interpreter::opening::introduce;
 use crate::interpreter::{Interpreter, Page, Report};
 use crate::line::Request;
 use crate::rulebook::Value;
 use crate::state::State;
-use crate::syntax::Result;
 use crate::syntax::command::covered;
 
 pub(super) fn campaign(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {

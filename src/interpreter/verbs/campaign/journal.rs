@@ -3,12 +3,13 @@
 use jiff::ZonedDateTime;
 
 use super::recap::{self, Selection};
+use crate::diagnostic::{LineMistake, Problem, Result};
 use crate::interpreter::export::destination;
 use crate::interpreter::{Block, Export, Interpreter, Page, Report};
 use crate::line::Request;
 use crate::rulebook::Value;
 use crate::syntax::command::Token;
-use crate::syntax::{Problem, Result, parse_integer};
+use crate::syntax::parse_integer;
 
 const LINES_SHOWN: usize = 20;
 pub(super) const WORDS: [&str; 6] = ["all", "today", "notes", "players", "gm", "lines"];
@@ -71,7 +72,7 @@ fn selection(request: &Request<'_>, tokens: &[Token], is_document: bool) -> Resu
             ("notes", _) => std::mem::replace(&mut selection.wants_only_notes, true),
             ("lines", _) => std::mem::replace(&mut selection.wants_lines, true),
             (word, _) if [".md", ".html"].iter().any(|ending| word.ends_with(ending)) => {
-                let problem = Problem::invalid(format!("`{}` looks like a file, with no `-o` before it", token.text()));
+                let problem = Problem::from(LineMistake::FileWithoutOption { word: token.text().to_string() });
                 return Err(problem
                     .at(&token.span)
                     .helped("write `journal -o FILE`; to search for the word, put it in quotes"));
@@ -82,7 +83,7 @@ fn selection(request: &Request<'_>, tokens: &[Token], is_document: bool) -> Resu
             }
         };
         if is_contradicted {
-            return Err(Problem::invalid(format!("`{}` does not go with what stands before it", token.text()))
+            return Err(Problem::from(LineMistake::ConflictingWord { word: token.text().to_string() })
                 .at(&token.span)
                 .helped("leave one out; to search for the word, put it in quotes"));
         }

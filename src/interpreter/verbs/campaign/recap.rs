@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::campaign::{Campaign, Entry, Recorded};
+use crate::diagnostic::Result;
 use crate::interpreter::{Block, Page};
 use crate::rulebook::Value;
-use crate::syntax::Result;
 
 /// The built-in verbs that are a part of the story.
 const TOLD: [&str; 6] = ["roll", "table", "new", "edit", "delete", "rename"];

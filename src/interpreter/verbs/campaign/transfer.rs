@@ -4,13 +4,13 @@ use std::path::Path;
 
 use super::journal;
 use crate::campaign::Archive;
+use crate::diagnostic::{CampaignMistake, Problem, Result, counted, listed};
 use crate::interpreter::export::destination;
 use crate::interpreter::verbs::handouts;
 use crate::interpreter::{Content, Export, FileFormat, Interpreter, Page, Report};
 use crate::line::Request;
 use crate::rulebook::storage_problem;
 use crate::syntax::command::covered;
-use crate::syntax::{Problem, Result, counted, listed};
 
 /// An export is read whole, so a file that cannot be one is not read to its end.
 const LARGEST_EXPORT: usize = 2_000_000_000;
@@ -43,7 +43,7 @@ pub(super) fn restore(interpreter: &mut Interpreter, request: &Request<'_>) -> R
     let json = interpreter.files.read(path, LARGEST_EXPORT).map_err(|error| storage_problem("read", path, &error));
     let archive = json.and_then(|json| Archive::from_json(&json, path)).map_err(|problem| problem.at(&file))?;
     if !overwrite && !interpreter.campaign.is_empty()? {
-        return Err(Problem::invalid("this campaign has been played in, and a restore would replace all of it")
+        return Err(Problem::from(CampaignMistake::RestoreOverPlay)
             .helped("restore into a new one after `campaign NAME`, or add `overwrite`, which cannot be undone"));
     }
     let characters = counted(archive.sheets.iter().filter(|sheet| sheet.is_character()).count(), "character");
@@ -51,7 +51,7 @@ pub(super) fn restore(interpreter: &mut Interpreter, request: &Request<'_>) -> R
         Page::saying(format!("Restored {characters} and {}.", counted(archive.journal.len(), "journal line")));
     interpreter.campaign.restore(archive, &mut interpreter.state, overwrite);
     interpreter.refresh();
-    let kept = interpreter.shelf.saved().filter(|package| !package.is_on_disk() && !package.layers.is_empty());
+    let kept = interpreter.loaded_rules.saved().filter(|package| !package.is_on_disk() && !package.layers.is_empty());
     let kept = listed(kept.map(|package| &package.name), "and");
     if !kept.is_empty() {
         page.text(format!(

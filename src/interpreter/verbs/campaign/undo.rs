@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::campaign::{Direction, Step};
+use crate::diagnostic::{CampaignMistake, Name, Problem, Result};
 use crate::interpreter::{Interpreter, Report};
 use crate::line::Request;
 use crate::play::Outcome;
 use crate::rulebook::{Field, Value};
 use crate::state::{Change, Seat, Setup, Sheet, Swap};
-use crate::syntax::{Name, Problem, Result, counted};
 
 pub(super) fn undo(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report> {
     travel(interpreter, request, Direction::Undo)
@@ -31,7 +31,7 @@ fn travel(interpreter: &mut Interpreter, request: &Request<'_>, direction: Direc
         })
     })?;
     if interpreter.campaign.has_line_changed(&interpreter.state) {
-        return Err(Problem::invalid(format!("`{verb}` cannot follow a change in the same line"))
+        return Err(Problem::from(CampaignMistake::UndoAfterChange { verb: verb.to_string() })
             .at(&request.verb.span)
             .helped("put it on a line of its own"));
     }
@@ -39,8 +39,8 @@ fn travel(interpreter: &mut Interpreter, request: &Request<'_>, direction: Direc
     while lines.len() < wanted {
         let step =
             interpreter.campaign.travel(direction, &mut interpreter.state)?.ok_or_else(|| match lines.len() {
-                0 => Problem::invalid(format!("there is nothing to {verb}")).helped(help),
-                most => Problem::invalid(format!("`{verb}` can go only {}, not {wanted}", counted(most, "line")))
+                0 => Problem::from(CampaignMistake::NothingToUndo { verb: verb.to_string() }).helped(help),
+                most => Problem::from(CampaignMistake::UndoTooFar { verb: verb.to_string(), most, wanted })
                     .at(&request.tokens[0].span)
                     .helped(format!("nothing changed; `{verb} {most}` goes all the way")),
             })?;

@@ -1,6 +1,9 @@
 use std::fmt::{self, Display};
 
-use super::{Limit, Location, Span, nearest};
+use super::{
+    CampaignMistake, DiceMistake, Limit, LineMistake, Location, Notice, OddsMistake, RulesMistake, ScriptMistake, Span,
+    TerminalFailure, nearest,
+};
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -40,9 +43,30 @@ pub enum Cause {
         /// The name as written.
         name: String,
     },
-    /// Something well formed that cannot be done.
-    #[error("{0}")]
-    Invalid(String),
+    /// What is wrong with dice, given faces, a deck or a roll on a table.
+    #[error(transparent)]
+    Dice(#[from] DiceMistake),
+    /// What is wrong with a line.
+    #[error(transparent)]
+    Line(#[from] LineMistake),
+    /// What is wrong with a rules file or one of its tests.
+    #[error(transparent)]
+    Rules(#[from] RulesMistake),
+    /// What is wrong with a function, as it is loaded or as it runs.
+    #[error(transparent)]
+    Script(#[from] ScriptMistake),
+    /// What is wrong with a question about odds, or an expression.
+    #[error(transparent)]
+    Odds(#[from] OddsMistake),
+    /// What cannot be done in this campaign.
+    #[error(transparent)]
+    Campaign(#[from] CampaignMistake),
+    /// What keeps the program from using its surroundings.
+    #[error(transparent)]
+    Terminal(#[from] TerminalFailure),
+    /// What the players should know, though it failed no line.
+    #[error(transparent)]
+    Notice(#[from] Notice),
     /// The game's rules do not allow the command.
     #[error("{0}")]
     Refused(String),
@@ -67,10 +91,6 @@ pub enum Cause {
 }
 
 impl Problem {
-    pub(crate) fn invalid(message: impl Into<String>) -> Self {
-        Cause::Invalid(message.into()).into()
-    }
-
     pub(crate) fn unexpected(wanted: impl Into<String>, found: impl Into<String>) -> Self {
         Cause::Unexpected { wanted: wanted.into(), found: found.into() }.into()
     }
@@ -189,15 +209,15 @@ impl Problem {
     }
 }
 
-impl From<Cause> for Problem {
-    fn from(cause: Cause) -> Self {
-        Self(Box::new(Details { cause, place: None, help: None, related: None, others: Vec::new() }))
+impl<Kind: Into<Cause>> From<Kind> for Problem {
+    fn from(kind: Kind) -> Self {
+        Self(Box::new(Details { cause: kind.into(), place: None, help: None, related: None, others: Vec::new() }))
     }
 }
 
-impl From<Limit> for Problem {
+impl From<Limit> for Cause {
     fn from(limit: Limit) -> Self {
-        Cause::Limit(limit).into()
+        Self::Limit(limit)
     }
 }
 

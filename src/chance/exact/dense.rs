@@ -1,18 +1,18 @@
 use super::Budget;
 use crate::chance::arithmetic::checked;
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 /// Multiplications that a processor does, side by side, in the time of one step.
 const PRODUCTS_IN_A_STEP: usize = 200;
 
 /// The chances of consecutive whole numbers.
 #[derive(Clone, Debug, Default)]
-pub struct Strip {
+pub struct DenseChances {
     pub first: i64,
     pub chances: Vec<f64>,
 }
 
-impl Strip {
+impl DenseChances {
     pub fn single(value: i64, chance: f64) -> Self {
         Self { first: value, chances: vec![chance] }
     }
@@ -25,12 +25,12 @@ impl Strip {
             .map(|(index, &chance)| (self.first + index as i64, chance))
     }
 
-    /// The chances of `length` numbers from `first`, which the strip grows to hold.
+    /// The chances of `length` numbers from `first`, which the table grows to hold.
     #[inline]
     fn room(&mut self, first: Option<i64>, length: usize) -> Result<&mut [f64]> {
         let first = checked(first.filter(|first| first.checked_add(length as i64).is_some()))?;
         if self.chances.is_empty() {
-            // A small strip will most likely grow, and a little room spares moving it.
+            // A small table will most likely grow, and a little room spares moving it.
             (self.first, self.chances) = (first, Vec::with_capacity(length.max(16)));
         }
         let apart = self.first.abs_diff(first) as usize;
@@ -55,7 +55,7 @@ impl Strip {
         Ok(())
     }
 
-    /// Adds the strip of the sum of two others.
+    /// Adds the table of the sum of two others.
     pub fn add_sum(&mut self, left: &Self, right: &Self, budget: &mut Budget) -> Result<()> {
         let (short, long) = if left.chances.len() < right.chances.len() { (left, right) } else { (right, left) };
         let length = (short.chances.len() + long.chances.len()).saturating_sub(1);

@@ -1,15 +1,15 @@
 //! What became of each die of a term, which is noted only where the dice will be shown.
 
 #[derive(Default)]
-pub(super) struct Fates {
+pub(super) struct MarkedDice {
     /// In the order thrown. A plain term leaves these as an earlier roll had them.
-    pub all: Vec<Fate>,
+    pub all: Vec<MarkedDie>,
     /// For each die that is still kept, its index among them all.
     kept: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Fate {
+pub(super) struct MarkedDie {
     pub face: i64,
     /// What it was worth in the end.
     pub value: i64,
@@ -27,7 +27,7 @@ pub(super) enum Standing {
 }
 
 /// A `place` is a die's position among those that are kept.
-impl Fates {
+impl MarkedDice {
     pub fn clear(&mut self) {
         self.all.clear();
         self.kept.clear();
@@ -35,10 +35,10 @@ impl Fates {
 
     pub fn add(&mut self, face: i64) {
         self.kept.push(self.all.len());
-        self.all.push(Fate { face, value: face, standing: Standing::Kept, exploded: false });
+        self.all.push(MarkedDie { face, value: face, standing: Standing::Kept, exploded: false });
     }
 
-    pub fn at(&mut self, place: usize) -> &mut Fate {
+    pub fn at(&mut self, place: usize) -> &mut MarkedDie {
         &mut self.all[self.kept[place]]
     }
 

@@ -10,10 +10,10 @@ use super::{Budget, Distribution, NEGLIGIBLE};
 use crate::chance::Roller;
 use crate::chance::pool::{Cut, Measure, View};
 use crate::chance::settling::check_unique;
+use crate::diagnostic::{Result, Span};
 use crate::syntax::dice::{
     Condition, Dice, Die, End, Explosion, FaceSet, Modifier, Node, Notation, Reroll, Sides, Term,
 };
-use crate::syntax::{Result, Span};
 
 /// How many dice there are of each kind, as sorted pairs of kind and count.
 pub(super) type Hand = SmallVec<(usize, usize), 2>;
@@ -21,7 +21,7 @@ pub(super) type Hand = SmallVec<(usize, usize), 2>;
 /// A mixture of hands of independent dice. `3d6!`, say, is three dice that show 1 to 5, beside
 /// some number of dice that show 6.
 #[derive(Debug, Default)]
-pub struct Law {
+pub struct Mixture {
     pub(super) kinds: Vec<Distribution>,
     /// The chances add up to 1, and hold given that the roll is not left out.
     pub(super) hands: Vec<(Hand, f64)>,
@@ -33,48 +33,53 @@ pub struct Law {
 /// Sorted faces with their chances.
 type Rolls = FxHashMap<Vec<i64>, f64>;
 
-impl Law {
+impl Mixture {
     pub fn of_dice(count: usize, die: &Die, modifiers: &[Modifier], budget: &mut Budget) -> Result<Self> {
         if modifiers.iter().any(Modifier::is_capped) {
             return Self::by_every_face(count, die, modifiers, budget);
         }
         budget.spend(die.face_count() as usize)?;
         let plain = Distribution::of_die(die)?;
-        let mut law = Self {
+        let mut mixture = Self {
             kinds: vec![plain.clone()],
             hands: vec![([(0, count)].into_iter().collect(), 1.0)],
             ..Self::default()
         };
         for modifier in modifiers {
-            if law.cut_by(modifier) {
+            if mixture.cut_by(modifier) {
                 continue;
             }
-            if !law.cuts.is_empty() && !matches!(modifier, Modifier::AtLeast(_) | Modifier::AtMost(_)) {
-                law = Self::of_rolls(law.rolls(budget)?, law.left_out);
+            if !mixture.cuts.is_empty() && !matches!(modifier, Modifier::AtLeast(_) | Modifier::AtMost(_)) {
+                mixture = Self::of_rolls(mixture.rolls(budget)?, mixture.left_out);
             }
             match modifier {
-                Modifier::AtLeast(least) => law.change_kinds(|kind| kind.map(|face| Ok(face.max(*least))))?,
-                Modifier::AtMost(most) => law.change_kinds(|kind| kind.map(|face| Ok(face.min(*most))))?,
-                Modifier::Reroll(reroll) => law.reroll(reroll, die, &plain)?,
-                Modifier::Explode(explosion) if explosion.compound => law.compound(explosion, die, &plain, budget)?,
-                Modifier::Explode(explosion) => law.explode(explosion, die, &plain, budget)?,
-                _ => law = Self::of_rolls(make_unique(law.rolls(budget)?, die, &plain, budget)?, law.left_out),
+                Modifier::AtLeast(least) => mixture.change_kinds(|kind| kind.map(|face| Ok(face.max(*least))))?,
+                Modifier::AtMost(most) => mixture.change_kinds(|kind| kind.map(|face| Ok(face.min(*most))))?,
+                Modifier::Reroll(reroll) => mixture.reroll(reroll, die, &plain)?,
+                Modifier::Explode(explosion) if explosion.compound => {
+                    mixture.compound(explosion, die, &plain, budget)?
+                }
+                Modifier::Explode(explosion) => mixture.explode(explosion, die, &plain, budget)?,
+                _ => {
+                    mixture =
+                        Self::of_rolls(make_unique(mixture.rolls(budget)?, die, &plain, budget)?, mixture.left_out)
+                }
             }
         }
-        Ok(law)
+        Ok(mixture)
     }
 
     /// The totals in braces, each as a die of its own.
     pub fn of_group(members: Vec<Distribution>, modifiers: &[Modifier]) -> Self {
-        let mut law = Self::default();
+        let mut mixture = Self::default();
         let mut hand = Hand::new();
         for member in members {
-            law.left_out = either(law.left_out, member.left_out);
-            hand.push((law.kind(member), 1));
+            mixture.left_out = either(mixture.left_out, member.left_out);
+            hand.push((mixture.kind(member), 1));
         }
-        law.hands.push((tidy(hand), 1.0));
-        modifiers.iter().for_each(|modifier| _ = law.cut_by(modifier));
-        law
+        mixture.hands.push((tidy(hand), 1.0));
+        modifiers.iter().for_each(|modifier| _ = mixture.cut_by(modifier));
+        mixture
     }
 
     /// Roughly the memory that it takes.
@@ -216,20 +221,20 @@ impl Law {
     }
 
     fn of_rolls(rolls: Rolls, left_out: f64) -> Self {
-        let mut law = Self { left_out, ..Self::default() };
+        let mut mixture = Self { left_out, ..Self::default() };
         let mut kinds = FxHashMap::default();
         let total: f64 = rolls.values().sum();
         for (faces, chance) in rolls {
             let kind = |face: i64| {
                 *kinds.entry(face).or_insert_with(|| {
-                    law.kinds.push(Distribution::certain(face));
-                    law.kinds.len() - 1
+                    mixture.kinds.push(Distribution::certain(face));
+                    mixture.kinds.len() - 1
                 })
             };
             let hand = tidy(faces.into_iter().map(kind).map(|kind| (kind, 1)).collect());
-            law.hands.push((hand, chance / total));
+            mixture.hands.push((hand, chance / total));
         }
-        law
+        mixture
     }
 
     /// A cap makes the order of the dice matter, so each face of each die is tried.
