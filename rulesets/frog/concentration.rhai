@@ -27,7 +27,8 @@ fn grace_period(potency) {
 
 // What to call a held spell.
 fn spell_name(spell) {
-  (if spell.called == "" { spell.arcanum.name } else { spell.called }) + (if spell.words == "" { "" } else { ` "${spell.words}"` })
+  let name = if spell.called == "" { spell.arcanum.name } else { spell.called };
+  if spell.words == "" { name } else { `${name} "${spell.words}"` }
 }
 
 // Takes a spell off the sheet, and off those of any wizards who share it.

@@ -5,7 +5,8 @@ fn cooperate(who, args) {
   check_cooperation(casters, arcana, args.partner_pd.len());
   let source = args.spell ?? improvised_spell(arcana);
   let needs = [magnitude_needed(source, args.size, args.area), args.range ?? 1];
-  for text in [args.words, args.second, args.third].extract(0, arcana.len()) { needs.push(word_count(text)); }
+  let phrases = [args.words, args.second, args.third];
+  for text in phrases.extract(0, arcana.len()) { needs.push(word_count(text)); }
 
   let count = dice_to_roll(rituals(args), args.pd + args.partner_pd.sum(), spells_held_by(casters));
   spend_power(who, args.pd);
@@ -13,13 +14,19 @@ fn cooperate(who, args) {
     if index < args.partners.len() { spend_power(args.partners[index], dice); }
   }
   let dice = assign_dice(casting_pool(count).named(source.name), needs, args.keep || args.assign.len() == 0);
-  let spell = spell_from(arcana[0], dice, needs, join([args.words, args.second, args.third].filter(|text| text != ""), "; "));
+  let spell = spell_from(arcana[0], dice, needs, join(phrases.filter(|text| text != ""), "; "));
   spell.controls = dice.extract(2).map(|die| max(die, 1));
   describe_spell(spell, source, args);
   if needs_concentration(source, args.unnatural) {
     scene.shared_spells += 1;
     for caster in casters {
-      caster.holding.push(#{ arcanum: arcana[0], potency: spell.potency, words: spell.words, called: source.name, bond: scene.shared_spells });
+      caster.holding.push(#{
+        arcanum: arcana[0],
+        potency: spell.potency,
+        words: spell.words,
+        called: source.name,
+        bond: scene.shared_spells,
+      });
     }
   }
   finish_spell(who, spell, source, args);
@@ -29,18 +36,26 @@ fn cooperate(who, args) {
 // Refuses unless each wizard brings a different Arcanum that they have mastered.
 fn check_cooperation(casters, arcana, partners_spending) {
   if !settings.cooperative_magic { refuse("This table plays without cooperative magic."); }
-  if arcana.len() < 2 || arcana.len() > 3 { refuse("Name a cooperative spell, or give one Arcanum for each wizard, as in arcana=evocation,conjuration."); }
+  if arcana.len() < 2 || arcana.len() > 3 {
+    refuse("Name a cooperative spell, or give one Arcanum for each wizard, "
+      + "as in arcana=evocation,conjuration.");
+  }
   if arcana.len() == 3 && !settings.three_wizard_spells {
     refuse("Casting three together is a lost art. If it has been found: set frog three_wizard_spells=yes");
   }
   if has_repeats(arcana) { refuse("Each wizard must bring a different Arcanum."); }
-  if partners_spending >= arcana.len() { refuse("There are more amounts in partner_pd than there are partners."); }
+  if partners_spending >= arcana.len() {
+    refuse("There are more amounts in partner_pd than there are partners.");
+  }
   // The stand-in needs no partner with a sheet.
   if casters.len() == 1 && casters[0].stand_in { return; }
   if casters.len() != arcana.len() || has_repeats(casters) {
-    refuse(`That takes ${arcana.len()} different wizards: name the ${if arcana.len() == 2 { "other" } else { "others" }} with partners=.`);
+    let others = if arcana.len() == 2 { "other" } else { "others" };
+    refuse(`That takes ${arcana.len()} different wizards: name the ${others} with partners=.`);
   }
-  if !can_share(casters, arcana) { refuse(`${listed(casters)} cannot each bring one of ${listed(arcana)}.`); }
+  if !can_share(casters, arcana) {
+    refuse(`${listed(casters)} cannot each bring one of ${listed(arcana)}.`);
+  }
 }
 
 // Whether anything is in the list twice.

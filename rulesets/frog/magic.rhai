@@ -2,7 +2,8 @@
 fn cast(who, args) {
   let arcanum = args.arcanum;
   require_mastery(who, arcanum);
-  let needs = [magnitude_needed(arcanum, args.size, args.area), args.range ?? 1, word_count(args.words)];
+  let magnitude = magnitude_needed(arcanum, args.size, args.area);
+  let needs = [magnitude, args.range ?? 1, word_count(args.words)];
   let dice = [0, 0, 0];
   if args.cantrip {
     check_cantrip(who, args);
@@ -30,14 +31,19 @@ fn require_mastery(who, arcanum) {
 
 // One die each for the croak, the gestures and the hat.
 fn rituals(args) {
-  3 - (if args.silent { 1 } else { 0 }) - (if args.still { 1 } else { 0 }) - (if args.hatless { 1 } else { 0 })
+  let dice = 3;
+  if args.silent { dice -= 1; }
+  if args.still { dice -= 1; }
+  if args.hatless { dice -= 1; }
+  dice
 }
 
 // Rituals and Power Dice, less one for each spell held. There must be at least one.
 fn dice_to_roll(rituals, power_dice, spells_held) {
   let count = rituals + power_dice - spells_held;
   if count < 1 {
-    refuse(`That leaves no dice to roll. Spend ${1 - count} more with +${power_dice + 1 - count}pd, or drop a spell.`);
+    let more = 1 - count;
+    refuse(`That leaves no dice to roll. Spend ${more} more with +${power_dice + more}pd, or drop a spell.`);
   }
   count
 }
@@ -57,22 +63,23 @@ fn casting_pool(count) {
 
 // How many words count against Control. Articles are free.
 fn word_count(text) {
-  let count = 0;
-  for word in words(text) {
-    if word != "a" && word != "an" && word != "the" { count += 1; }
-  }
-  count
+  words(text).filter(|word| word !in ["a", "an", "the"]).len()
 }
 
 // The least Magnitude that covers a size, or a width in frog-lengths; 7 if none does.
 fn magnitude_needed(source, size, area) {
   if size == () && area == () { return 1; }
   if size != () && area != () { refuse("A spell goes by size or by area, not both."); }
-  if size != () && source.magnitude == "area" { refuse(`${source.name} goes by area: give area= in frog-lengths.`); }
-  if area != () && source.magnitude == "size" { refuse(`${source.name} goes by size: give size=, from frog to horse.`); }
+  if size != () && source.magnitude == "area" {
+    refuse(`${source.name} goes by area: give area= in frog-lengths.`);
+  }
+  if area != () && source.magnitude == "size" {
+    refuse(`${source.name} goes by size: give size=, from frog to horse.`);
+  }
   for magnitude in 1..=6 {
     let row = lookup("magnitude", magnitude);
-    if (if area == () { row.size == size } else { row.lengths >= area }) { return magnitude; }
+    let covers = if area == () { row.size == size } else { row.lengths >= area };
+    if covers { return magnitude; }
   }
   7
 }
@@ -100,7 +107,8 @@ fn arrangement(dice, needs, slot) {
 fn suggested_dice(thrown, needs) {
   let best = thrown.highest(needs.len()).faces();
   best.pad(needs.len(), 0);
-  if needs[0] == 1 && needs[1] == 1 && needs.extract(2).sum() == 0 { return best; }
+  let needs_nothing = needs[0] == 1 && needs[1] == 1 && needs.extract(2).sum() == 0;
+  if needs_nothing { return best; }
   let any_may_help = settings.exact_control && thrown.len() > needs.len();
   arrangement(if any_may_help { thrown.faces() } else { best }, needs, 0) ?? best
 }
@@ -108,19 +116,25 @@ fn suggested_dice(thrown, needs) {
 // Lets the player put any die on each parameter. Every parameter gets one while dice last.
 fn assign_dice(thrown, needs, offer) {
   let chosen = suggested_dice(thrown, needs);
-  if !offer || !ask("keep", `Assign ${join(chosen, ", ")} to Magnitude, Range and Control?`, [true, false], true) {
+  if !offer || !ask("keep", describe_suggested_dice(chosen), [true, false], true) {
     let left = thrown.faces();
     left.pad(needs.len(), 0);
     for slot in 0..needs.len() {
       let options = left;
       options.dedup();
       let usual = if chosen[slot] in left { chosen[slot] } else { left[0] };
-      chosen[slot] = ask("assign", `Which die for ${["Magnitude", "Range", "Control"][min(slot, 2)]}?`, options, usual);
+      let parameter = ["Magnitude", "Range", "Control"][min(slot, 2)];
+      chosen[slot] = ask("assign", `Which die for ${parameter}?`, options, usual);
       left.remove(left.index_of(chosen[slot]));
     }
   }
-  thrown.mark(if 0 in chosen { chosen.filter(|die| die > 0) } else { chosen });
+  thrown.mark(chosen.filter(|die| die > 0));
   chosen
+}
+
+// The question that offers the suggested dice.
+fn describe_suggested_dice(dice) {
+  `Assign ${join(dice, ", ")} to Magnitude, Range and Control?`
 }
 
 // A spell's Potency, from the dice that count towards it. A parameter without a die adds nothing.
@@ -136,8 +150,7 @@ fn spell_from(arcanum, dice, needs, words) {
     if need > 1 || slot >= 2 && need > 0 { met = met && satisfies(dice[slot], need, slot); }
     if slot > 2 { control = max(control, dice[slot]); }
   }
-  let counting = [dice[0], dice[1], control];
-  if 0 in counting { counting = counting.filter(|die| die > 0); }
+  let counting = [dice[0], dice[1], control].filter(|die| die > 0);
   #{
     arcanum: arcanum,
     words: words,
@@ -161,14 +174,34 @@ fn magnitude_in_words(magnitude, source, args) {
 // Reads a spell's parameters out.
 fn describe_spell(spell, source, args) {
   say(`Magnitude ${spell.magnitude}  ${magnitude_in_words(spell.magnitude, source, args)}`);
-  say(`Range     ${spell.range}  ${if spell.range == 1 { "hop" } else { "hops" }}`);
-  say(`Control   ${spell.control}  ${if "controls" in spell { `words: ${listed(spell.controls)}` } else if spell.control == 1 { "word" } else { "words" }}`);
-  say(if spell.potency == 0 { "No Potency: it gives way to any rolled spell" } else { `Potency ${if spell.potency < 10 { " " } else { "" }} ${spell.potency}` });
+  say(describe_spell_range(spell));
+  say(describe_spell_control(spell));
+  say(describe_spell_potency(spell));
   if !spell.met {
     say("Not all that you needed. The spell still takes effect: make do with less, or pick another target.");
   } else if spell.words != "" || args.size != () || args.area != () || args.range != () {
     say(if spell.words == "" { "That is enough." } else { `That is enough for "${spell.words}".` });
   }
+}
+
+// The line for a spell's Range.
+fn describe_spell_range(spell) {
+  let unit = if spell.range == 1 { "hop" } else { "hops" };
+  `Range     ${spell.range}  ${unit}`
+}
+
+// The line for a spell's Control. A cooperative spell has a number for each wizard.
+fn describe_spell_control(spell) {
+  if "controls" in spell { return `Control   ${spell.control}  words: ${listed(spell.controls)}`; }
+  let unit = if spell.control == 1 { "word" } else { "words" };
+  `Control   ${spell.control}  ${unit}`
+}
+
+// The line for a spell's Potency, with its last digit under the numbers above.
+fn describe_spell_potency(spell) {
+  if spell.potency == 0 { return "No Potency: it gives way to any rolled spell"; }
+  let padding = if spell.potency < 10 { " " } else { "" };
+  `Potency  ${padding}${spell.potency}`
 }
 
 // Whether the spell lasts only while its caster concentrates.
@@ -197,7 +230,8 @@ fn check_cantrip(who, args) {
   if settings.cantrips == "words" && !who.stand_in {
     let known = words(join(who.cantrip_words, " "));
     if !words(args.words).some(|word| word in known || known.some(|own| word == own + "s")) {
-      refuse(if known.is_empty() { `${who} has no cantrip words yet.` } else { `${who}'s cantrips must use one of these words: ${who.cantrip_words.join(", ")}.` });
+      if known.is_empty() { refuse(`${who} has no cantrip words yet.`); }
+      refuse(`${who}'s cantrips must use one of these words: ${who.cantrip_words.join(", ")}.`);
     }
   }
 }
@@ -210,7 +244,8 @@ fn counter(who, args) {
   let thrown = casting_pool(count).named(`Counter ${args.arcanum}`);
   let total = thrown.mark(thrown.highest(3)).highest(3).sum();
   let countered = counters(total, args.against);
-  say(if countered { `${total} beats ${args.against}: thunder, smoke, and a dazed caster.` } else { `${total} does not beat ${args.against}: the spell goes ahead.` });
+  say(if countered { `${total} beats ${args.against}: thunder, smoke, and a dazed caster.` }
+    else { `${total} does not beat ${args.against}: the spell goes ahead.` });
   #{ total: total, countered: countered }
 }
 
@@ -227,7 +262,8 @@ fn oppose(who, args) {
   say(switch winner {
     "later" if args.empowered => "The action can contend with the spell, and goes on as a mundane one.",
     "later" => `The later spell prevails where the two conflict, ${args.potency} to ${args.against}.`,
-    "earlier" => `The ${if args.earlier == "spell" { "earlier spell" } else { args.earlier }} holds, ${args.against} to ${args.potency}.`,
+    "earlier" if args.earlier == "spell" => `The earlier spell holds, ${args.against} to ${args.potency}.`,
+    "earlier" => `The ${args.earlier} holds, ${args.against} to ${args.potency}.`,
     _ => "Equal Potency: the GM decides.",
   });
   #{ winner: winner, prevails: winner == "later", tie: winner == "tie" }

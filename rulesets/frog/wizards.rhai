@@ -2,10 +2,14 @@
 fn create_wizard(who, args) {
   let mastered = arcana_mastered();
   if has_repeats(who.arcana) { refuse("A wizard's Arcana are different ones."); }
-  if who.arcana.len() > mastered { refuse(`A wizard has mastered ${mastered} Arcana, not ${who.arcana.len()}.`); }
+  if who.arcana.len() > mastered {
+    refuse(`A wizard has mastered ${mastered} Arcana, not ${who.arcana.len()}.`);
+  }
   if who.cantrip_words.len() > 3 { refuse("A wizard has at most three cantrip words."); }
   if !args.random {
-    if who.arcana.len() < mastered { refuse(`Choose ${mastered} Arcana, as in arcana=conjuration,evocation, or add the word random.`); }
+    if who.arcana.len() < mastered {
+      refuse(`Choose ${mastered} Arcana, as in arcana=conjuration,evocation, or add the word random.`);
+    }
     return;
   }
   if who.arcana.len() < mastered {
@@ -35,13 +39,14 @@ fn trigger(who, args) {
   if who.path == () && !who.stand_in { refuse(`${who} follows no Path yet.`); }
   if !args.prompted {
     if who.awards >= settings.awards_per_scene {
-      refuse(`${who}'s Path has paid out already this scene. If another player brought this on, add the word prompted.`);
+      refuse(`${who}'s Path has paid out already this scene. `
+        + "If another player brought this on, add the word prompted.");
     }
     who.awards += 1;
   }
   let gained = path_award(who);
   who.power += gained;
-  say(`${who} follows ${if who.path == () { "a Path" } else { `the Path of ${who.path}` }}.`);
+  say(if who.path == () { `${who} follows a Path.` } else { `${who} follows the Path of ${who.path}.` });
   #{ gained: gained }
 }
 
@@ -53,7 +58,9 @@ fn path_award(who) {
 // Declares a Misfortune.
 fn misfortune(who, args) {
   if !has_free_slot(who) { refuse(`${who} has no Misfortune slot free, so what happens is up to the GM.`); }
-  if given("what") && is_suffering(who, args.what) { refuse("The same thing cannot harm you twice in one scene."); }
+  if given("what") && is_suffering(who, args.what) {
+    refuse("The same thing cannot harm you twice in one scene.");
+  }
   suffer(who, args.what, args.potency)
 }
 
@@ -83,8 +90,12 @@ fn suffer(who, what, potency) {
     who.power += misfortune_award(who);
     scene.misfortunes += 1;
     if !who.holding.is_empty() { facts += break_concentration(who); }
-    facts.collapsed = collapses(scene.misfortunes, if party.is_empty() { settings.usual_wizards } else { party.len() });
-    if facts.collapsed { say(`With ${counted(scene.misfortunes, "Misfortune")}, the scene spins out of control. Retreat, then: next-scene`); }
+    let wizards = if party.is_empty() { settings.usual_wizards } else { party.len() };
+    facts.collapsed = collapses(scene.misfortunes, wizards);
+    if facts.collapsed {
+      let misfortunes = counted(scene.misfortunes, "Misfortune");
+      say(`With ${misfortunes}, the scene spins out of control. Retreat, then: next-scene`);
+    }
   }
   facts
 }
@@ -146,14 +157,20 @@ fn give_spotlight(wizard) {
   let right = neighbour(wizard, 1);
   let others = party.filter(|other| other != wizard && other != left && other != right);
   say(`The spotlight is on ${wizard}.`);
-  say(if left == right { `${left}'s player is the GM for now.` } else { `${left}'s player rules on dice and spells, and ${right}'s on what is plausible.` });
+  say(if left == right { `${left}'s player is the GM for now.` }
+    else { `${left}'s player rules on dice and spells, and ${right}'s on what is plausible.` });
   if !others.is_empty() { say(`The main NPCs go to whoever plays ${listed(others)}.`); }
   #{ spotlight: wizard, rules: left, plausibility: right, npcs: others }
 }
 
 // Rolls the four questions that set a scene.
 fn prompts(who, args) {
-  let facts = #{ where: table("where"), company: table("who"), trouble: table("unhappy"), obstacle: table("obstacle") };
+  let facts = #{
+    where: table("where"),
+    company: table("who"),
+    trouble: table("unhappy"),
+    obstacle: table("obstacle"),
+  };
   say(`Where: ${facts.where}`);
   say(`Who else: ${facts.company}`);
   say(`Why the long faces: ${facts.trouble}`);
@@ -202,5 +219,6 @@ fn describe_mishap(mishap) {
 // Someone's Misfortunes and the slots that they fill, to read out.
 fn describe_misfortunes(who) {
   let filled = `${who.misfortunes.len()} of ${counted(who.slots, "slot")}`;
-  if who.misfortunes.is_empty() { `${filled} filled` } else { `${listed(who.misfortunes.map(describe_mishap))}, in ${filled}` }
+  if who.misfortunes.is_empty() { return `${filled} filled`; }
+  `${listed(who.misfortunes.map(describe_mishap))}, in ${filled}`
 }
