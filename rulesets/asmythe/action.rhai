@@ -8,7 +8,8 @@ fn act(who, args) {
 // One adventurer's action, from gathering dice to taking stress. `pile` may be ().
 fn attempt(who, args, pile) {
   let plan = plan_action(who, args, pile);
-  let facts = if plan.simple { #{ hits: plan.difficulty, ones: 0, blunder: false } } else { roll_action(plan, 0) };
+  let facts = if plan.simple { #{ hits: plan.difficulty, ones: 0, blunder: false } }
+    else { roll_action(plan, 0) };
   let complicated = facts.remove("complicated") ?? false;
   facts.result = result_of(facts.hits, plan.difficulty);
   facts.progress = progress_cards(facts.result);
@@ -70,7 +71,9 @@ fn plan_from_sheet(who, args, plan) {
   plan.supernatural = feat != () && !feat.mundane;
   if feat == () { return plan; }
   plan.sorcery = args.sorcery || "sorcery" in words(feat.name);
-  if plan.sorcery && !is_sorcerer(who) { refuse(`Sorcery takes the Sorcerer archetype, which ${who} lacks.`); }
+  if plan.sorcery && !is_sorcerer(who) {
+    refuse(`Sorcery takes the Sorcerer archetype, which ${who} lacks.`);
+  }
   if is_wyrdstep(feat) && plan.risk != "perilous" { plan.risk = "dangerous"; }
   plan
 }
@@ -171,7 +174,8 @@ fn sorcery_stress(risk, stress, ones) {
 // The words for a roll's hits and 1s.
 fn tally(dice) {
   let ones = if dice.ones == 0 { "" } else { `, ${counted(dice.ones, "one")}` };
-  `${counted(dice.hits, "hit")}${ones}${if dice.blunder { ": a blunder, which brings a complication" } else { "" }}.`
+  let blunder = if dice.blunder { ": a blunder, which brings a complication" } else { "" };
+  `${counted(dice.hits, "hit")}${ones}${blunder}.`
 }
 
 // The words for a result.
@@ -181,7 +185,8 @@ fn verdict(result, difficulty) {
 
 // The words for what an action's stress comes from.
 fn stress_cause(plan) {
-  `${capitalized(plan.risk)}${if plan.sorcery { " sorcery" } else { "" }}`
+  let sorcery = if plan.sorcery { " sorcery" } else { "" };
+  `${capitalized(plan.risk)}${sorcery}`
 }
 
 // A word with a capital letter.

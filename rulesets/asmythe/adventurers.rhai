@@ -26,7 +26,8 @@ fn check_archetypes(who) {
   }
   for other in company() {
     let theirs = other.archetypes;
-    if other != who && !own.is_empty() && theirs.len() == own.len() && own.all(|archetype| archetype in theirs) {
+    let is_same = theirs.len() == own.len() && own.all(|archetype| archetype in theirs);
+    if other != who && !own.is_empty() && is_same {
       refuse(`${other} has just those archetypes already.`);
     }
   }
@@ -97,7 +98,9 @@ fn write_down(who, field, ability) {
   conceal(who, field);
   let rating = if field == "traits" { `level ${ability.level}` } else { `${ability.scope} ${ability.power}` };
   say(`${who} has "${ability.name}", at ${rating}.`);
-  if field == "feats" && is_wyrdstep(ability) { say(`In Wyrdspace, ${who} ${lookup("wyrdstep", ability.scope)}.`); }
+  if field == "feats" && is_wyrdstep(ability) {
+    say(`In Wyrdspace, ${who} ${lookup("wyrdstep", ability.scope)}.`);
+  }
 }
 
 // Writes down a trait that the story has revealed.
@@ -132,7 +135,9 @@ fn condition(who, args) {
 // Refuses a condition that the adventurer has already.
 fn check_new_condition(who, name) {
   check_name(name);
-  if index_of_name(who.conditions, name) >= 0 { refuse(`${who} has that already, and complications do not stack.`); }
+  if index_of_name(who.conditions, name) >= 0 {
+    refuse(`${who} has that already, and complications do not stack.`);
+  }
 }
 
 // Ends a condition.
@@ -181,7 +186,9 @@ fn gain_wyrd(who, amount) {
 
 // What happens on reaching a level of Wyrd.
 fn reach_wyrd(who, wyrd) {
-  if lookup("wyrd", wyrd) != lookup("wyrd", wyrd - 1) { say(`At Wyrd ${wyrd}, ${who} is ${lookup("wyrd", wyrd)}.`); }
+  if lookup("wyrd", wyrd) != lookup("wyrd", wyrd - 1) {
+    say(`At Wyrd ${wyrd}, ${who} is ${lookup("wyrd", wyrd)}.`);
+  }
   gain(who, "luck", wyrd_luck(wyrd) - wyrd_luck(wyrd - 1));
   if wyrd == 9 && index_of_name(who.feats, "Wyrdstep") < 0 {
     write_down(who, "feats", #{ name: "Wyrdstep", power: 1, scope: "spark" });
@@ -233,7 +240,9 @@ fn free_boxes(who) {
 fn pull(who, args) {
   checkpoint();
   check_name(args.what);
-  if args.boxes > max(free_boxes(who), 0) && !args.found { refuse(`${who}'s loadout has no room for that.`); }
+  if args.boxes > max(free_boxes(who), 0) && !args.found {
+    refuse(`${who}'s loadout has no room for that.`);
+  }
   if !args.found { check_boxes(who, args.boxes); }
   who.gear.push(#{ name: args.what, boxes: args.boxes });
   report_load(who, `has ${args.what}`)
@@ -259,7 +268,8 @@ fn drop(who, args) {
 fn report_load(who, deed) {
   let free = free_boxes(who);
   conceal(who, "gear");
-  say(`${who} ${deed}. ${if free < 0 { `Overloaded by ${-free}, and unable to act` } else { `Boxes free: ${free}` }}.`);
+  say(if free < 0 { `${who} ${deed}. Overloaded by ${-free}, and unable to act.` }
+    else { `${who} ${deed}. Boxes free: ${free}.` });
   #{ free: free }
 }
 

@@ -1,6 +1,8 @@
 // Keeps the table's bookkeeping out of the output, since the narration covers it.
 fn conceal_table() {
-  for field in ["deck", "aside", "stacks", "edges", "effort", "spotlight", "acted", "tied"] { conceal(scene, field); }
+  for field in ["deck", "aside", "stacks", "edges", "effort", "spotlight", "acted", "tied"] {
+    conceal(scene, field);
+  }
 }
 
 // Draws a card, after a shuffle if the deck has run out.
@@ -16,7 +18,7 @@ fn draw_card() {
   }
 }
 
-// Shuffles a spent deck, without the cards that lie face up in stacks. If that is all of them, a new deck is opened.
+// Shuffles a spent deck, without the cards face up in stacks. If that is all of them, a new deck is opened.
 fn reshuffle() {
   say("The deck has run out, and is shuffled.");
   scene.deck.shuffle();
@@ -75,7 +77,8 @@ fn stack(who, args) {
 
 // A stack of the usual size. An urgency stack races the latest goal, and takes its difficulty.
 fn new_stack(args) {
-  let pair = if args.paired != () { chosen_goal(args.paired) } else if args.tracks == "urgency" { goals().pop() };
+  let pair = if args.paired != () { chosen_goal(args.paired) }
+    else if args.tracks == "urgency" { goals().pop() };
   #{
     name: args.name, cards: min(players() * settings.cards_per_player, 54),
     difficulty: pair?.difficulty ?? scene.difficulty, paired: pair?.name ?? "",
@@ -101,10 +104,12 @@ fn stacks(who, args) {
 
 // The words for a stack.
 fn stack_text(pile) {
-  let text = `${pile.name}: ${counted(pile.cards, `${pile.tracks} card`)}, difficulty ${pile.difficulty}`;
+  let cards = counted(pile.cards, `${pile.tracks} card`);
+  let text = `${pile.name}: ${cards}, difficulty ${pile.difficulty}`;
   for seen in pile.face_up {
     let place = if seen.under == 0 { "on top" } else { `under ${counted(seen.under, "card")}` };
-    text += `; ${if seen.rank == "" { "a harmless card" } else { lookup("escalation", seen.rank).name }} ${place}`;
+    let card = if seen.rank == "" { "a harmless card" } else { lookup("escalation", seen.rank).name };
+    text += `; ${card} ${place}`;
   }
   text
 }
@@ -116,10 +121,14 @@ fn goals() {
 
 // The place of the stack that the words name, or with () of the first.
 fn chosen_stack(name) {
-  if scene.stacks.is_empty() { refuse(`There are no stacks on the table. Lay one out, as in: stack "The vault" 4`); }
+  if scene.stacks.is_empty() {
+    refuse(`There are no stacks on the table. Lay one out, as in: stack "The vault" 4`);
+  }
   if name == () { return 0; }
   let index = index_of_words(scene.stacks, name);
-  if index < 0 { refuse(`No stack is called "${name}". There is ${listed(scene.stacks.map(|pile| pile.name))}.`); }
+  if index < 0 {
+    refuse(`No stack is called "${name}". There is ${listed(scene.stacks.map(|pile| pile.name))}.`);
+  }
   index
 }
 
@@ -127,7 +136,9 @@ fn chosen_stack(name) {
 fn chosen_goal(name) {
   if name == () { return goals().get(0); }
   let pile = scene.stacks[chosen_stack(name)];
-  if pile.tracks == "urgency" { refuse(`${pile.name} is an urgency stack. Name one that you can make progress on.`); }
+  if pile.tracks == "urgency" {
+    refuse(`${pile.name} is an urgency stack. Name one that you can make progress on.`);
+  }
   pile
 }
 
@@ -136,10 +147,12 @@ fn standing_goal(name) {
   goals().find(|pile| pile.name == name)
 }
 
-// The place of the urgency stack that an action on this stack wears down: itself, its pair or the first. Or -1.
+// The place of the urgency stack worn down by an action on this stack: itself, its pair or the first. Or -1.
 fn urgency_for(pile) {
   let name = pile?.name;
-  let index = scene.stacks.index_of(|other| other.tracks == "urgency" && (other.name == name || other.paired == name));
+  let index = scene.stacks.index_of(|other| {
+    other.tracks == "urgency" && (other.name == name || other.paired == name)
+  });
   if index >= 0 { index } else { scene.stacks.index_of(|other| other.tracks == "urgency") }
 }
 
@@ -162,6 +175,7 @@ fn turn_cards(index, count) {
     let card = top_card(pile) ?? draw_card();
     pile = without_top(pile);
     scene.stacks[index] = pile;
+    // Inside `say`, so that odds need not tell the cards apart unless an escalation changes something.
     say(turn_card(pile, card));
     pile = scene.stacks[index];
     turned.push(card);
@@ -169,15 +183,17 @@ fn turn_cards(index, count) {
   turned
 }
 
-// Escalates the scene if a turned card calls for it, and gives the words. Odds skip this while it changes nothing.
+// Escalates the scene if a turned card calls for it, and gives the words.
 fn turn_card(pile, card) {
   let was_face_up = type_of(card) == "map";
   let seen = if was_face_up { card } else { glimpse(card) };
-  let text = `${pile.name}: ${if was_face_up { "the face-up card" } else { card.name }}, ${pile.cards} left.`;
+  let name = if was_face_up { "the face-up card" } else { card.name };
+  let text = `${pile.name}: ${name}, ${pile.cards} left.`;
   if seen.rank == "" { return text; }
   on_escalation(pile, seen.rank, seen.suit);
   let is_feat = pile.champion != "" && seen.rank in ["jack", "queen", "king"];
-  `${text} ${omen(seen)}${if is_feat { ` The champion uses ${pile.champion}.` } else { "" }}`
+  let feat = if is_feat { ` The champion uses ${pile.champion}.` } else { "" };
+  `${text} ${omen(seen)}${feat}`
 }
 
 // A stack's top card if it is face up, or ().
@@ -198,11 +214,12 @@ fn clear_empty_stacks() {
   for pile in scene.stacks {
     if pile.cards > 0 { continue; }
     if pile.tracks == "urgency" { facts.lost = true; } else { facts.won = true; }
-    say(`${pile.name}: ${switch pile.tracks {
+    let ending = switch pile.tracks {
       "progress" => "done!",
       "devotion" => "the will to go on is spent. Surrender, flight or a transformation follows.",
       _ => "time is up, and it happens.",
-    }}`);
+    };
+    say(`${pile.name}: ${ending}`);
   }
   if facts.won || facts.lost { scene.stacks = scene.stacks.filter(|pile| pile.cards > 0); }
   facts
@@ -213,7 +230,9 @@ fn reveal(who, args) {
   checkpoint();
   conceal_table();
   let turned = turn_cards(chosen_stack(args.stack), args.cards);
-  let escalations = turned.filter(|card| if type_of(card) == "map" { card.rank != "" } else { escalates(card) });
+  let escalations = turned.filter(|card| {
+    if type_of(card) == "map" { card.rank != "" } else { escalates(card) }
+  });
   #{ escalations: escalations.len() } + clear_empty_stacks()
 }
 
@@ -221,7 +240,8 @@ fn reveal(who, args) {
 fn oracle(who, args) {
   let card = draw_card();
   let value = if card.rank == "joker" { 14 } else { card.number };
-  say(`${capitalized(card.name)}: ${value} on a scale to 14, and a theme of ${lookup("suit", card.suit).theme}.`);
+  say(`${capitalized(card.name)}: ${value} on a scale to 14, `
+    + `and a theme of ${lookup("suit", card.suit).theme}.`);
   if escalates(card) { say(`As an escalation, ${omen(glimpse(card))}`); }
   #{ value: value, suit: card.suit, escalation: escalates(card) }
 }

@@ -24,7 +24,7 @@ fn push_luck(plan, dice, pooled) {
   dice + #{ complicated: complicated }
 }
 
-// Offers a complication for a token in the middle of an action. In sorcery, that is the archetype's milestone.
+// Offers a complication for a token during an action. In sorcery, that is the archetype's milestone.
 fn provokes(plan, prompt) {
   if !ask("provoke", prompt, [true, false], false) { return false; }
   take_provocation(plan.roller);
@@ -32,7 +32,7 @@ fn provokes(plan, prompt) {
   has_luck(plan.roller)
 }
 
-// Takes one adventurer's stress. With no luck and no complication yet, they may provoke one for a Narrow Escape.
+// Takes an adventurer's stress. With no luck or complication yet, they may provoke one for a Narrow Escape.
 fn face_action_stress(plan, stress, complicated) {
   let prompt = "No luck is left. Provoke a complication, and spend its token on a Narrow Escape?";
   let provoked = !has_luck(plan.roller) && !complicated && provokes(plan, prompt);
@@ -79,9 +79,10 @@ fn is_before_finale(who) {
   !scene.finale && !scene.downtime && "finish" !in who.milestones
 }
 
-// Takes an action's stress, unless a Narrow Escape avoids it; gives what was taken. A `question` of () is a yes.
+// Takes stress, unless a Narrow Escape avoids it; gives what was taken. A `question` of () is a yes.
 fn face_stress(who, stress, question) {
-  let prompt = `Spend ${if who == () { "" } else { `${who}'s ` }}luck on a Narrow Escape from ${stress} stress?`;
+  let luck = if who == () { "luck" } else { `${who}'s luck` };
+  let prompt = `Spend ${luck} on a Narrow Escape from ${stress} stress?`;
   if has_luck(who) && (question == () || ask(question, prompt, [true, false], false)) {
     say("A Narrow Escape: no stress after all.");
     spend_luck(who);

@@ -27,13 +27,14 @@ fn leave_edge(friend, gives, amount) {
   let edge = #{ friend: friend, gives: gives, amount: amount };
   scene.edges.push(edge);
   conceal_table();
-  say(`${if friend == () { "The" } else { `${friend}'s` }} next action has ${edge_text(edge)}.`);
+  let whose = if friend == () { "The" } else { `${friend}'s` };
+  say(`${whose} next action has ${edge_text(edge)}.`);
 }
 
 // The words for an advantage.
 fn edge_text(edge) {
   switch edge.gives {
-    "dice" => `${edge.amount} more ${if edge.amount == 1 { "die" } else { "dice" }}`,
+    "dice" => if edge.amount == 1 { "1 more die" } else { `${edge.amount} more dice` },
     "difficulty" => `${edge.amount} less difficulty`,
     _ => `${counted(edge.amount, "step")} less risk`,
   }
@@ -75,7 +76,8 @@ fn investigate(who, args) {
     let card = draw_card();
     let seen = glimpse(card);
     facts.escalation = seen.rank != "";
-    say(`On top of ${pile.name}: ${card.name}. ${if facts.escalation { omen(seen) } else { "No harm." }}`);
+    say(if facts.escalation { `On top of ${pile.name}: ${card.name}. ${omen(seen)}` }
+      else { `On top of ${pile.name}: ${card.name}. No harm.` });
     scene.stacks[index].face_up.push(seen + #{ under: 0, name: card.name });
   }
   press_stacks(facts, pile)
@@ -83,8 +85,11 @@ fn investigate(who, args) {
 
 // Acts to remove, move or replace an escalation that lies face up on a stack.
 fn mitigate(who, args) {
-  let index = if args.stack == () { scene.stacks.index_of(|pile| is_looming(pile)) } else { chosen_stack(args.stack) };
-  if index < 0 || !is_looming(scene.stacks[index]) { refuse("No escalation lies face up on top. Investigate first."); }
+  let index = if args.stack == () { scene.stacks.index_of(|pile| is_looming(pile)) }
+    else { chosen_stack(args.stack) };
+  if index < 0 || !is_looming(scene.stacks[index]) {
+    refuse("No escalation lies face up on top. Investigate first.");
+  }
   let pile = scene.stacks[index];
   let options = if pile.cards > 1 { ["remove", "move", "replace"] } else { ["remove", "replace"] };
   if (args.card == "move" || args.under != ()) && (args.under ?? 1) >= pile.cards {
@@ -92,7 +97,9 @@ fn mitigate(who, args) {
   }
   let facts = maneuver(who, args, pile);
   if facts.result != "limited" {
-    let usual = if args.under != () { "move" } else if pile.tracks == "urgency" { "replace" } else { "remove" };
+    let usual = if args.under != () { "move" }
+      else if pile.tracks == "urgency" { "replace" }
+      else { "remove" };
     head_off(index, ask("card", "What becomes of the card?", options, usual), args.under ?? pile.cards - 1);
     if args.attribute != () && is_worst_attribute(who, args.attribute) { reach(who, "mitigate"); }
   }
@@ -112,7 +119,9 @@ fn head_off(index, how, under) {
   if how != "remove" {
     let place = if how == "move" { under } else { 0 };
     pile.cards += 1;
-    pile.face_up = pile.face_up.map(|seen| if seen.under < place { seen } else { seen + #{ under: seen.under + 1 } });
+    pile.face_up = pile.face_up.map(|seen| {
+      if seen.under < place { seen } else { seen + #{ under: seen.under + 1 } }
+    });
     if how == "move" { pile.face_up.push(card + #{ under: under }); }
   }
   scene.stacks[index] = pile;

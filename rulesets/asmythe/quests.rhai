@@ -52,7 +52,7 @@ fn milestone(who, args) {
   #{ xp: who.xp }
 }
 
-// Draws three personal milestones, and shares them out. One that its taker holds already swaps with the discard.
+// Draws three personal milestones, and shares them out. One that its taker holds swaps with the discard.
 fn drama(who, args) {
   checkpoint();
   check_in_play(who);
@@ -120,7 +120,8 @@ fn interlude(who, args) {
   let finale = scene.finale;
   clear_table(who);
   scene.finale = finale;
-  say(if args.safe { "An interlude, somewhere safe." } else { "An interlude: time for one thing each, or more." });
+  say(if args.safe { "An interlude, somewhere safe." }
+    else { "An interlude: time for one thing each, or more." });
   if args.safe { for adventurer in everyone(who) { recover(adventurer); } }
 }
 
@@ -134,7 +135,8 @@ fn finish(who, args) {
   gain(scene, "currency", reward);
   say(`The quest is done, and pays ${reward} $C.`);
   for adventurer in everyone(who) {
-    if is_monster(adventurer) { say(`${adventurer} belongs to the GM now.`); } else { reach(adventurer, "finish"); }
+    if is_monster(adventurer) { say(`${adventurer} belongs to the GM now.`); }
+    else { reach(adventurer, "finish"); }
   }
   #{ reward: reward }
 }
@@ -192,8 +194,10 @@ fn train(who, args) {
   let name = args.trait ?? args.feat;
   let index = index_of_words(who[field], name);
   let known = if index >= 0 { who[field][index] };
-  let step = if args.feat == () { trait_step(known, name, args.teacher) } else { feat_step(known, name, args.scope) };
-  if step.ability[if args.feat == () { "level" } else { "power" }] > 50 { refuse("A sheet stops at level 50."); }
+  let step = if args.feat == () { trait_step(known, name, args.teacher) }
+    else { feat_step(known, name, args.scope) };
+  let rating = if args.feat == () { step.ability.level } else { step.ability.power };
+  if rating > 50 { refuse("A sheet stops at level 50."); }
   if step.ability.name in who.trained { refuse(`${step.ability.name} has had its one step this downtime.`); }
   if step.xp > who.xp { refuse(`That costs ${step.xp} Xp, and ${who} has ${who.xp}.`); }
   spend_currency(args.fee);
@@ -208,7 +212,8 @@ fn train(who, args) {
 fn trait_step(trait, name, teacher) {
   let level = (trait?.level ?? 0) + 1;
   if teacher < teacher_needed(level) {
-    refuse(`Level ${level} takes a teacher who has reached ${teacher_needed(level)}: add teacher= and their level.`);
+    let needed = teacher_needed(level);
+    refuse(`Level ${level} takes a teacher who has reached ${needed}: add teacher= and their level.`);
   }
   #{ ability: #{ name: trait?.name ?? name, level: level }, xp: level_cost(level) }
 }
@@ -246,7 +251,9 @@ fn scope_cost(scope) {
 
 // Tells what a level or a scope costs: the last step, and every step from nothing.
 fn cost(who, args) {
-  if (args.level == ()) == (args.scope == ()) { refuse("Give a level or a scope, as in: cost 4, or: cost dynamic"); }
+  if (args.level == ()) == (args.scope == ()) {
+    refuse("Give a level or a scope, as in: cost 4, or: cost dynamic");
+  }
   let steps = [];
   if args.scope == () {
     for level in 1..=args.level { steps.push(level_cost(level)); }

@@ -12,7 +12,11 @@ fn cooperate(who, args) {
   let plan = plan_action(who, args, goal);
   if who in scene.acted { refuse(`${who} has had the spotlight this turn.`); }
   effort = effort ?? #{
-    players: args.players ?? 2, risk: args.risk ?? settings.usual_risk, stack: goal?.name, hits: 0, shares: [],
+    players: args.players ?? 2,
+    risk: args.risk ?? settings.usual_risk,
+    stack: goal?.name,
+    hits: 0,
+    shares: [],
   };
   effort += #{ difficulty: plan.difficulty, untrained: is_untrained(args), toolless: args.toolless };
   let dice = roll_action(plan, effort.hits);
@@ -62,8 +66,10 @@ fn settle_effort(who, effort) {
   for (share, index) in effort.shares {
     let stress = action_stress(share.risk, share.sorcery, effort.difficulty, share + #{ hits: effort.hits });
     if stress > 0 {
-      say(`${stress_cause(share)}: ${stress} stress for ${share.member ?? `player ${index + 1}`}.`);
-      let question = if share.escape { () } else if index + 1 == effort.players { "escape" } else { "escapes" };
+      let member = share.member ?? `player ${index + 1}`;
+      say(`${stress_cause(share)}: ${stress} stress for ${member}.`);
+      let is_last = index + 1 == effort.players;
+      let question = if share.escape { () } else if is_last { "escape" } else { "escapes" };
       if share.member != () || share.escape { stress = face_stress(share.member, stress, question); }
       facts.stress_taken += stress;
     }
@@ -88,7 +94,9 @@ fn compete(who, args) {
   checkpoint();
   let rivals = [who] + args.rivals;
   let count = max(rivals.len(), args.dice.len());
-  if count < 2 || count > 12 { refuse("A contest takes 2 to 12: name your rivals, or give pools, as in dice=5,4."); }
+  if count < 2 || count > 12 {
+    refuse("A contest takes 2 to 12: name your rivals, or give pools, as in dice=5,4.");
+  }
   if has_repeats(rivals) { refuse("Nobody can enter a contest twice."); }
   let pools = [];
   for index in 0..count { pools.push(contest_pool(rivals.get(index), args, index)); }
@@ -113,7 +121,11 @@ fn contest_pool(who, args, index) {
   check_able(who);
   let trait = named_or_none(who, "traits", args.traits.get(index));
   let feat = named_or_none(who, "feats", args.feats.get(index));
-  #{ name: who.name, dice: dice ?? action_dice(who, args.attribute, trait, feat), stress: stress ?? stress_dice(who) }
+  #{
+    name: who.name,
+    dice: dice ?? action_dice(who, args.attribute, trait, feat),
+    stress: stress ?? stress_dice(who),
+  }
 }
 
 // Whether anything is in the list twice.
@@ -146,7 +158,7 @@ fn deal_spotlight() {
   for adventurer in if tied.is_empty() { company() } else { tied } {
     hands.push(#{ holder: adventurer, card: draw_card() });
   }
-  say(`${join(hands.map(|hand| `${hand.holder}: ${hand.card.name}`), "; ")}.`);
+  say(describe_spotlight_deal(hands));
   for rank in ["joker", "king", "queen", "jack", "10", "9", "8", "7", "6", "5", "4", "3", "2", "ace"] {
     let highest = hands.filter(|hand| hand.card.is_any([rank])).map(|hand| hand.holder);
     if highest.is_empty() { continue; }
@@ -158,6 +170,12 @@ fn deal_spotlight() {
   }
 }
 
+// Who was dealt which card for the spotlight, to read out.
+fn describe_spotlight_deal(hands) {
+  let dealt = hands.map(|hand| `${hand.holder}: ${hand.card.name}`);
+  `${join(dealt, "; ")}.`
+}
+
 // Ends the holder's turn, and gives who is next. Once everyone has acted, a new turn starts.
 fn pass_spotlight(to) {
   end_turn(scene.spotlight);
@@ -167,7 +185,9 @@ fn pass_spotlight(to) {
     scene.acted = [];
     waiting = company();
   }
-  if to != () && to !in waiting { refuse(`${to} has had the spotlight this turn. Still waiting: ${listed(waiting)}.`); }
+  if to != () && to !in waiting {
+    refuse(`${to} has had the spotlight this turn. Still waiting: ${listed(waiting)}.`);
+  }
   to ?? waiting[0]
 }
 
