@@ -41,7 +41,8 @@ fn check_spread(who, random) {
     if random && !given(attribute) { continue; }
     let index = left.index_of(who[attribute]);
     if index < 0 {
-      refuse(`Spread ${listed(spread())} over the attributes, as in might=1 wits=1 will=-1, or add the word random.`);
+      refuse(`Spread ${listed(spread())} over the attributes, as in might=1 wits=1 will=-1, `
+        + "or add the word random.");
     }
     left.remove(index);
   }
@@ -107,6 +108,7 @@ fn promote(who, args) {
   if who.rank == "master" { refuse(`${who} is a Master already.`); }
   who.rank = if who.rank == "novice" { "expert" } else { "master" };
   let cost = reroll_cost(who.rank);
-  say(`${titled(who.rank)}${if cost == () { "" } else { `: a reroll costs ${cost} stress` }}.`);
+  let reroll = if cost == () { "" } else { `: a reroll costs ${cost} stress` };
+  say(`${titled(who.rank)}${reroll}.`);
   #{ rank: who.rank }
 }

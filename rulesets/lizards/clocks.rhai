@@ -79,7 +79,8 @@ fn fill_clock(what, segments) {
     return false;
   }
   scene.clocks.remove(index);
-  say(`${clock_face(running)}. ${if running.pace == "progress" { "It is done." } else { "It happens." }}`);
+  let ending = if running.pace == "progress" { "It is done." } else { "It happens." };
+  say(`${clock_face(running)}. ${ending}`);
   after_clock(running);
   if running.pace in threat_paces() { tick_all("doom"); }
   true
@@ -90,7 +91,6 @@ fn after_clock(clock) {}
 
 // Fills one segment of every clock of a pace, and gives how many ran out.
 fn tick_all(pace) {
-  if scene.clocks.is_empty() { return 0; }
   let filled = 0;
   for running in clocks_at(pace) {
     if fill_clock(running.what, 1) { filled += 1; }
@@ -100,7 +100,6 @@ fn tick_all(pace) {
 
 // The oldest threat clock of the most pressing pace, or ().
 fn nearest_threat() {
-  if scene.clocks.is_empty() { return; }
   for pace in threat_paces() {
     for running in clocks_at(pace) { return running; }
   }

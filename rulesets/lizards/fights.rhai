@@ -9,11 +9,7 @@ fn attack(who, args) {
     if args.tier == () { refuse("Attack what? Name a foe, or a tier such as common."); }
   }
   let facts = make_roll(who, args, dice_for(who, args));
-  say(`${titled(facts.result)}: ${switch facts.result {
-    "success" => "a blow, for free.",
-    "partial" => "a blow, at a cost.",
-    _ => "no blow, and a cost.",
-  }}`);
+  say(describe_exchange_result(facts.result));
   if args.foe == () && scene.facing != args.tier { face(args.tier); }
   facts.blow = facts.result != "failure";
   facts.felled = facts.blow && land_blows(args.foe, 1);
@@ -21,6 +17,16 @@ fn attack(who, args) {
   if facts.cost == "blood" { draw_blood(who, args.tier ?? args.foe.tier); }
   else if facts.cost != "none" { pay_cost(who, facts.cost, facts.result); }
   finish_roll(who, facts)
+}
+
+// What the result of an exchange means, to read out.
+fn describe_exchange_result(result) {
+  let meaning = switch result {
+    "success" => "a blow, for free.",
+    "partial" => "a blow, at a cost.",
+    _ => "no blow, and a cost.",
+  };
+  `${titled(result)}: ${meaning}`
 }
 
 // Refuses a foe that has fallen.
@@ -59,12 +65,13 @@ fn outnumbering(foes, allies) {
 // Lands blows on a foe, or with () on the one that has no sheet. Gives whether any creature fell.
 fn land_blows(foe, count) {
   let tally = foe ?? scene;
+  let name = foe ?? "The foe";
   let needed = blows_to_fell(foe?.tier ?? scene.facing);
   let blows = tally.blows + count;
   conceal(tally, "blows");
   if blows < needed {
     tally.blows = blows;
-    say(`${foe ?? "The foe"}: ${if blows * 2 < needed { "hardly slowed" } else { "flagging" }}.`);
+    say(if blows * 2 < needed { `${name}: hardly slowed.` } else { `${name}: flagging.` });
     return false;
   }
   if foe == () {
@@ -74,7 +81,7 @@ fn land_blows(foe, count) {
     foe.blows = if foe.number == 0 { 0 } else { blows % needed };
     foe.pinned = false;
   }
-  say(`${foe ?? "The foe"}: ${if foe != () && foe.number > 0 { `${foe.number} left` } else { "felled" }}.`);
+  say(if foe != () && foe.number > 0 { `${name}: ${foe.number} left.` } else { `${name}: felled.` });
   true
 }
 

@@ -61,7 +61,8 @@ fn take_harm(who, steps) {
   let turned = min(steps, armor_left(who));
   if turned > 0 {
     who.armor_used += turned;
-    say(`${who}'s armor turns ${if turned < steps { "some of it" } else { "it" }} aside.`);
+    say(if turned < steps { `${who}'s armor turns some of it aside.` }
+      else { `${who}'s armor turns it aside.` });
   }
   if steps > turned { wound(who, steps - turned); }
 }
@@ -77,7 +78,8 @@ fn wound(who, steps) {
   let track = track();
   who.condition = track[min(track.index_of(who.condition) + steps, track.len() - 1)];
   who.dying_for = 0;
-  say(`${who} is ${titled(who.condition)}${if who.condition == "dying" { time_left(who) } else { "" }}.`);
+  let countdown = if who.condition == "dying" { time_left(who) } else { "" };
+  say(`${who} is ${titled(who.condition)}${countdown}.`);
   after_wound(who);
 }
 
@@ -212,7 +214,8 @@ fn safe_night(who, fed, hurt) {
     say(`${who} eats and sleeps.`);
     heal(who, hurt);
   } else {
-    say(`${who} sleeps hungry${if who.condition == "healthy" { "" } else { ", and does not heal" }}.`);
+    say(if who.condition == "healthy" { `${who} sleeps hungry.` }
+      else { `${who} sleeps hungry, and does not heal.` });
   }
 }
 

@@ -11,9 +11,7 @@ fn open_slots(who) {
 // The slots' worth that a character carries: the pack, armor, lights and bundles of supplies.
 fn load_of(who) {
   let load = min(who.armor, 1) + who.light;
-  if who.food + who.healing > 0 {
-    load += divide_up(who.food, settings.bundle) + divide_up(who.healing, settings.bundle);
-  }
+  load += divide_up(who.food, settings.bundle) + divide_up(who.healing, settings.bundle);
   for item in who.pack { load += item.slots; }
   load
 }
@@ -62,10 +60,17 @@ fn describe_item(item) {
 
 // Reads a character's load out, in place of the whole pack, and gives its facts.
 fn report_load(who) {
-  let facts = #{ slots: slots(who), load: load_of(who), depth: deepest_stack(who), penalty: load_penalty(who) };
+  let facts = #{
+    slots: slots(who),
+    load: load_of(who),
+    depth: deepest_stack(who),
+    penalty: load_penalty(who),
+  };
   let hurts = if who.hurts.is_empty() { "" } else { `, besides ${counted(who.hurts.len(), "hurt")}` };
   say(`${who} carries ${facts.load} in ${counted(open_slots(who), "slot")}${hurts}.`);
-  if facts.penalty > 0 { say(`Stacked ${facts.depth} deep: ${counted(facts.penalty, "die")} off physical rolls.`); }
+  if facts.penalty > 0 {
+    say(`Stacked ${facts.depth} deep: ${counted(facts.penalty, "die")} off physical rolls.`);
+  }
   conceal(who, "pack");
   facts
 }
@@ -114,7 +119,8 @@ fn use_supply(who, supply) {
 
 // Loses a supply as the cost of a roll.
 fn lose_supply(who, supply) {
-  say(if use_supply(who, supply) { `${who} loses some ${supply}.` } else { `${who} has no ${supply} to lose.` });
+  say(if use_supply(who, supply) { `${who} loses some ${supply}.` }
+    else { `${who} has no ${supply} to lose.` });
 }
 
 // Makes a push: the party burns light, taken from whoever has most, and everyone eats.
@@ -123,7 +129,10 @@ fn advance(who, args) {
   if walkers.is_empty() { refuse("Nobody is left to push on."); }
   let dark = false;
   for _light in 0..settings.light_per_push {
-    let bearer = walkers.reduce(|most, someone| if someone.light > most.light { someone } else { most }, walkers[0]);
+    let bearer = walkers[0];
+    for walker in walkers {
+      if walker.light > bearer.light { bearer = walker; }
+    }
     if !use_supply(bearer, "light") { dark = true; }
   }
   let hungry = [];

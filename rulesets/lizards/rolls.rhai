@@ -53,9 +53,16 @@ fn dice_for(who, args) {
   if args.edge != 0 { shifts.push(["edge", args.edge]); }
   let dice = named ?? neutral_dice();
   if shifts.is_empty() { return limit_dice(dice); }
-  say(`From ${positions().get(dice - 1) ?? dice}: ${join(shifts.map(|by| `${by[0]} ${signed(by[1])}`), ", ")}`);
+  say(describe_pool_shifts(dice, shifts));
   for shift in shifts { dice += shift[1]; }
   limit_dice(dice)
+}
+
+// The position that a pool starts from, and each reason that moves it, to read out.
+fn describe_pool_shifts(dice, shifts) {
+  let start = positions().get(dice - 1) ?? dice;
+  let reasons = shifts.map(|shift| `${shift[0]} ${signed(shift[1])}`);
+  `From ${start}: ${join(reasons, ", ")}`
 }
 
 // The dice that a factor adds, or takes away.
@@ -67,8 +74,7 @@ fn factor_dice(factor) {
 fn counting_factors(factors) {
   if factors.len() < 2 { return factors; }
   let counting = [];
-  let skipped = [];
-  for factor in factors { skipped.push(factor.replaces); }
+  let skipped = factors.map(|factor| factor.replaces);
   for factor in factors {
     if factor !in skipped && factor !in counting { counting.push(factor); }
   }
