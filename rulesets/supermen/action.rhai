@@ -1,6 +1,7 @@
 // Makes any Action Roll.
 fn act(who, args) {
-  let burden = if args.mental { mental_penalty(borne(who, args)) } else { pool_penalty(borne(who, args)) };
+  let total = borne(who, args);
+  let burden = if args.mental { mental_penalty(total) } else { pool_penalty(total) };
   let pooled = [["Pool", args.pool], ["Concentration", -burden]];
   let facts = action_roll("Action", [["Score", args.score], ["bonus", args.bonus]], pooled);
   say(verdict(facts));
@@ -12,7 +13,8 @@ fn action_dice(label) {
   let dice = pool(2, 10).named(label);
   let ones = if settings.ones == "never" { 0 } else { dice.count(1) };
   if ones == 0 { return dice; }
-  dice - (if settings.ones == "chain" { pool(`${ones}d10!1`) } else { pool(ones, 10) }).named("Taken off")
+  let extra = if settings.ones == "chain" { pool(`${ones}d10!1`) } else { pool(ones, 10) };
+  dice - extra.named("Taken off")
 }
 
 // What a Bonus Pool adds to a roll.
@@ -26,8 +28,12 @@ fn target_from(terms, pooled) {
   let size = added_up(pooled);
   let bonus = pool_bonus(size);
   let pool_used = pooled.some(|term| term[1] != 0);
-  say(`${working(terms)}: ${if pool_used { base } else { `roll ${base} or less` }}`);
-  if pool_used { say(`${working(pooled)}: pool ${size} gives ${signed(bonus)}, so roll ${base + bonus} or less`); }
+  if pool_used {
+    say(`${working(terms)}: ${base}`);
+    say(`${working(pooled)}: pool ${size} gives ${signed(bonus)}, so roll ${base + bonus} or less`);
+  } else {
+    say(`${working(terms)}: roll ${base} or less`);
+  }
   #{ base: base, pool: size, bonus: bonus, target: base + bonus }
 }
 
@@ -43,7 +49,8 @@ fn action_roll(label, terms, pooled) {
 
 // A roll's outcome in words.
 fn verdict(facts) {
-  `Rolled ${facts.total}: ${if facts.success { `Quality ${facts.quality}` } else { `missed by ${facts.missed}` }}`
+  let outcome = if facts.success { `Quality ${facts.quality}` } else { `missed by ${facts.missed}` };
+  `Rolled ${facts.total}: ${outcome}`
 }
 
 // The total of a list of [label, amount].
@@ -57,7 +64,9 @@ fn added_up(terms) {
 fn working(terms) {
   let parts = [];
   for term in terms {
-    if term[1] != 0 { parts.push(`${term[0]} ${if parts.is_empty() { term[1] } else { signed(term[1]) }}`); }
+    if term[1] == 0 { continue; }
+    let amount = if parts.is_empty() { term[1] } else { signed(term[1]) };
+    parts.push(`${term[0]} ${amount}`);
   }
   if parts.is_empty() { `${terms[0][0]} 0` } else { join(parts, ", ") }
 }
@@ -101,11 +110,15 @@ fn time_in_words(segments) {
 
 // Reads the Action Chart from a column to Result, or back.
 fn look_up(who, args) {
-  if (args.value == ()) == (args.result == ()) { refuse("Give a number to find in the column, or else result=."); }
+  if (args.value == ()) == (args.result == ()) {
+    refuse("Give a number to find in the column, or else result=.");
+  }
   if args.result != () {
     let value = quantity_at(args.column, args.result);
-    let modifier = if args.result == 0 { 0 } else { args.result.sign() * entry_at(args.column, args.result.abs()) };
-    say(`Result ${args.result} is ${args.column} ${value}${if args.result < 1 { `, or ${modifier} as a modifier` }}`);
+    let modifier = if args.result == 0 { 0 }
+      else { args.result.sign() * entry_at(args.column, args.result.abs()) };
+    let aside = if args.result < 1 { `, or ${modifier} as a modifier` } else { "" };
+    say(`Result ${args.result} is ${args.column} ${value}${aside}`);
     return #{ result: args.result, value: value, modifier: modifier };
   }
   if args.value.abs() > entry_at(args.column, top_row()) { refuse(`The chart ends at row ${top_row()}.`); }
@@ -125,7 +138,11 @@ fn entry_at(column, result) {
   let value = lookup("action", min(result, 36))[column];
   if result <= 36 { return value; }
   for row in 37..=min(result, top_row()) {
-    value = switch column { "square" => row * row, "sphere" => divide_nearest(value * 4, 3), _ => value * 2 };
+    value = switch column {
+      "square" => row * row,
+      "sphere" => divide_nearest(value * 4, 3),
+      _ => value * 2,
+    };
   }
   value
 }
@@ -146,7 +163,8 @@ fn quantity_at(column, result) {
 fn result_of(column, value) {
   if value == 0 { return 0; }
   if value < 0 {
-    return if settings.mirror_negatives { -result_of(column, -value) } else { -result_of(column, -value - 1) - 1 };
+    if settings.mirror_negatives { return -result_of(column, -value); }
+    return -result_of(column, -value - 1) - 1;
   }
   let low = 1;
   let high = min(value, top_row());

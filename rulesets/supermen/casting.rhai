@@ -16,7 +16,12 @@ fn cast(who, args) {
 
 // The parts of a General or Special wizard's Magic Roll.
 fn magic_roll(wizard, spell) {
-  [["Level", wizard.level], ["Newoen", wizard.newoen], ["spell level", -spell.level], ["Talent", wizard.talent]]
+  [
+    ["Level", wizard.level],
+    ["Newoen", wizard.newoen],
+    ["spell level", -spell.level],
+    ["Talent", wizard.talent],
+  ]
 }
 
 // The parts of its Bonus Pool. Movement and speech count only for an Extensive spell.
@@ -78,7 +83,8 @@ fn listed_plan(who, spell, args) {
   let unlearned = if who.stand_in { args.unlearned } else { spell !in who.spells };
   #{
     called: spell.name, level: spell.level, woven: false, basis: 0, effects: effects, wanted: wanted,
-    time: base_time(spell, count, mnemonic), concentration: base_concentration(spell, count, unlearned), added: 0,
+    time: base_time(spell, count, mnemonic), added: 0,
+    concentration: base_concentration(spell, count, unlearned),
     voice: args.speaking, movement: args.moving, instant: spell.duration == "instant", aimed: spell.aimed,
     caster_only: "Range" in spell.effects && "Range" !in effects,
   }
@@ -103,9 +109,13 @@ fn rework_time() {
 fn check_plan(who, plan, args) {
   if plan.effects.len() > 20 { refuse("A spell has at most 20 effects."); }
   if who.active.len() >= 50 && !args.rework { refuse(`${who} has 50 spells going, and has to drop one.`); }
-  if (args.hold ?? 0) > 0 && !can_hold(plan) { refuse(`${plan.called} is continuous, so it is kept up, not held.`); }
+  if (args.hold ?? 0) > 0 && !can_hold(plan) {
+    refuse(`${plan.called} is continuous, so it is kept up, not held.`);
+  }
   if args.rework && who.stand_in {
-    if args.concentrating == () { refuse("With no sheet, give the spell's present Concentration as concentrating=."); }
+    if args.concentrating == () {
+      refuse("With no sheet, give the spell's present Concentration as concentrating=.");
+    }
   } else if args.rework && find_spell(who, plan.called, false) < 0 {
     refuse(`${who} is not keeping up ${plan.called}.`);
   }
@@ -116,17 +126,17 @@ fn check_plan(who, plan, args) {
   }
 }
 
-// Rolls Wizardry to alter a spell a little. Each 10 that it misses by, or part of 10, is -1 on the Magic Roll.
+// Rolls Wizardry to alter a spell a little. Each 10 of a miss, or part of 10, is -1 on the Magic Roll.
 fn try_modifying(wizard, multiple) {
   if multiple == () { return #{ made: false, penalty: 0 }; }
-  if multiple <= 0 || multiple > 100 { refuse("Give modify= as a multiple of Wizardry, such as 2 or 0.5."); }
+  if multiple <= 0 || multiple > 100 {
+    refuse("Give modify= as a multiple of Wizardry, such as 2 or 0.5.");
+  }
   let needed = (wizard.wizardry * multiple).to_int();
-  let sides = settings.knowledge_die;
-  let die = pool(1, sides).named("Wizardry");
-  let penalty = 0;
-  // Asking by tens keeps the odds to a few branches.
-  while needed + 10 * penalty < sides && die.count(needed + 10 * penalty + 1..=sides) > 0 { penalty += 1; }
-  say(`Needed ${needed} or less: ${if penalty == 0 { "the change holds" } else { "the spell is unchanged" }}`);
+  let rolled = pool(1, settings.knowledge_die).named("Wizardry").sum();
+  let penalty = divide_up(max(rolled - needed, 0), 10);
+  say(if penalty == 0 { `Needed ${needed} or less: the change holds` }
+    else { `Needed ${needed} or less: the spell is unchanged` });
   #{ made: penalty == 0, penalty: penalty }
 }
 
@@ -144,7 +154,8 @@ fn attempt(who, wizard, plan, terms, pooled, args) {
   if facts.success && !formed { say(`That is short of the ${plan.basis} Q for the Basis.`); }
   if !facts.success && !args.rework { say(realizing(wizard, facts.missed, plan.time + plan.added).words); }
   let rows = if formed || args.rework { 0 } else { rows_to_force(plan, facts.quality) };
-  let forced = rows > 0 && ask("force", `Force it, for ${counted(rows, "more row")} of EP?`, [true, false], false);
+  let forced = rows > 0
+    && ask("force", `Force it, for ${counted(rows, "more row")} of EP?`, [true, false], false);
   facts += if formed { spend_quality(plan, facts.quality, args) } else { without_quality(plan, forced) };
   facts += #{ works: formed || forced, forced: if forced { rows } else { 0 }, screw_up: 0 };
   facts += bought_with(plan, facts, wizard.level);

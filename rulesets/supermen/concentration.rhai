@@ -1,8 +1,6 @@
 // The Concentration of every spell that the wizard has going.
 fn total_concentration(who) {
-  let total = 0;
-  for spell in who.active { total += spell.concentration; }
-  total
+  sum(who.active.map(|spell| spell.concentration))
 }
 
 // The Concentration that the line gives, or else the sheet's.
@@ -35,8 +33,13 @@ fn ep_use(row) {
 // The penalties and the EP for so much Concentration, with any rows that forcing adds to the EP.
 fn burden_of(total, forced) {
   let row = concentration_row(total);
-  #{ total_concentration: total, row: row, penalty: pool_penalty(total), mental_penalty: mental_penalty(total) }
-    + ep_use(row + forced)
+  let burden = #{
+    total_concentration: total,
+    row: row,
+    penalty: pool_penalty(total),
+    mental_penalty: mental_penalty(total),
+  };
+  burden + ep_use(row + forced)
 }
 
 // A cost in EP, in words.
@@ -46,8 +49,11 @@ fn ep_in_words(cost) {
 
 // A burden in words.
 fn burden_in_words(burden) {
-  let penalties = `pools ${signed(-burden.penalty)}, Willpower and Perception ${signed(-burden.mental_penalty)}`;
-  `Concentration ${burden.total_concentration} in all: ${if burden.row > 0 { `${penalties}, ` }}${ep_in_words(burden)}`
+  let total = `Concentration ${burden.total_concentration} in all`;
+  let pools = `pools ${signed(-burden.penalty)}`;
+  let mental = `Willpower and Perception ${signed(-burden.mental_penalty)}`;
+  if burden.row > 0 { `${total}: ${pools}, ${mental}, ${ep_in_words(burden)}` }
+  else { `${total}: ${ep_in_words(burden)}` }
 }
 
 // Shows the wizard's spells and what they cost.
@@ -98,7 +104,9 @@ fn begin_spell(who, wizard, plan, facts, before) {
   burden.final_ep = after.ep;
   if facts.works { say(burden_in_words(burden)); }
   else if burden.ep > 0 { say(`Starting it still costs ${burden.ep} EP.`); }
-  if facts.forced > 0 { say(`Forcing adds ${counted(facts.forced, "row")} once it is cast: ${ep_in_words(after)}`); }
+  if facts.forced > 0 {
+    say(`Forcing adds ${counted(facts.forced, "row")} once it is cast: ${ep_in_words(after)}`);
+  }
   if who.stand_in { return burden; }
   pay_ep(who, burden.ep);
   delay_castings(who);
@@ -144,10 +152,15 @@ fn take_for_rework(who, plan, before) {
 fn drop(who, args) {
   let called = args.spell?.name ?? args.called;
   let index = find_spell(who, called, false);
-  if index < 0 && find_spell(who, called, true) >= 0 { refuse("That is still being cast: wait for it, or abort it."); }
-  if index < 0 { refuse(`${who} is not keeping up ${if called == "" { "any spell" } else { called }}.`); }
+  if index < 0 && find_spell(who, called, true) >= 0 {
+    refuse("That is still being cast: wait for it, or abort it.");
+  }
+  if index < 0 {
+    let wanted = if called == "" { "any spell" } else { called };
+    refuse(`${who} is not keeping up ${wanted}.`);
+  }
   let spell = end_spell(who, index);
-  say(`${spell.called} ${if spell.ends == () { "ends" } else { "is loosed" }}.`);
+  say(if spell.ends == () { `${spell.called} ends.` } else { `${spell.called} is loosed.` });
   burden_of(total_concentration(who), forced_rows(who, scene.segment))
 }
 
@@ -201,7 +214,9 @@ fn pass_time(who, now, last) {
       }
     }
     let cost = upkeep(who, now);
-    due = min(due + cost.ep * min(next / segments_in(cost.per) - now / segments_in(cost.per), 1000000), 1000000000);
+    let period = segments_in(cost.per);
+    let payments = min(next / period - now / period, 1000000);
+    due = min(due + cost.ep * payments, 1000000000);
     now = next;
     due += reach_segment(who, now);
   }
@@ -216,7 +231,8 @@ fn reach_segment(who, now) {
   for spell in who.active {
     let over = spell.ends != () && spell.ends <= now;
     if spell.ready == now {
-      say(`${who}'s ${spell.called} is cast${if spell.aimed { ": sight it" }}.`);
+      let reminder = if spell.aimed { ": sight it" } else { "" };
+      say(`${who}'s ${spell.called} is cast${reminder}.`);
       if spell.forced > 0 { due = upkeep(who, now).ep; }
     } else if over {
       say(`${who}'s ${spell.called} can be held no longer.`);

@@ -40,7 +40,8 @@ fn failure_save(who, wizard, spells, missed, damage) {
   let lowest = 20;
   for spell in spells {
     let skill = if "skill" in spell { spell.skill } else { wizard.level };
-    targets.push(target_from(save_roll(wizard, skill, damage), save_pool(who, wizard, spell.level, missed)).target);
+    let save = target_from(save_roll(wizard, skill, damage), save_pool(who, wizard, spell.level, missed));
+    targets.push(save.target);
     lowest = min(lowest, targets[-1]);
   }
   let total = action_dice("Save").sum_within(lowest, 20);
@@ -62,7 +63,9 @@ fn screw_up(who, called, margin) {
 // The spell that the line names, for a wizard who has none on the sheet.
 fn spell_at_stake(who, args) {
   if !who.stand_in { refuse(`${who} has no such spell going.`); }
-  if args.spell == () && args.spell_level == () { refuse("With no sheet, name the spell or give spell_level=."); }
+  if args.spell == () && args.spell_level == () {
+    refuse("With no sheet, name the spell or give spell_level=.");
+  }
   #{ called: args.spell?.name ?? "The spell", level: args.spell_level ?? args.spell.level }
 }
 

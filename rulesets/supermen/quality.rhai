@@ -92,7 +92,8 @@ fn extra_question(extra, left) {
 fn spend_quality(plan, quality, args) {
   let spent = spending(plan, quality, args, false);
   if spent.unspent == 0 && (spent.met || spent.most_levels == 0) { return spent; }
-  let offer = if spent.met { `Leave ${spent.unspent} Q unspent?` } else { `Settle for ${join(spent.levels, ", ")}?` };
+  let offer = if spent.met { `Leave ${spent.unspent} Q unspent?` }
+    else { `Settle for ${join(spent.levels, ", ")}?` };
   if ask("keep", offer, [true, false], true) { spent } else { spending(plan, quality, args, true) }
 }
 
@@ -125,7 +126,7 @@ fn spending(plan, quality, args, asking) {
 // Asks for each effect's level in turn.
 fn asked_levels(plan, levels, most) {
   for (effect, index) in plan.effects {
-    let question = `${if plan.woven { "How much Q" } else { "What level" }} for ${effect}?`;
+    let question = if plan.woven { `How much Q for ${effect}?` } else { `What level for ${effect}?` };
     levels[index] = ask("apportion", question, 0..=min(most, 999), min(levels[index], min(most, 999)));
     most -= levels[index];
   }
@@ -171,12 +172,14 @@ fn effects_in_words(plan, facts) {
     let level = facts.levels[index];
     let note = level_in_words(effect, level);
     if plan.woven { parts.push(woven_in_words(plan, effect, level)); }
-    else { parts.push(`${effect} ${level}${if note != "" { ` (${note})` }}`); }
+    else if note == "" { parts.push(`${effect} ${level}`); }
+    else { parts.push(`${effect} ${level} (${note})`); }
   }
   let paid = if facts.forced > 0 { "forced through" }
     else if plan.woven { `${facts.cost} Q, leaving ${facts.left}` }
     else { `${counted(sum(facts.levels), "level")} for ${facts.cost} Q, leaving ${facts.left}` };
-  `${join(parts, ", ")}: ${paid}${if plan.caster_only { "; no Range, so on the caster only" }}`
+  let reach = if plan.caster_only { "; no Range, so on the caster only" } else { "" };
+  `${join(parts, ", ")}: ${paid}${reach}`
 }
 
 // A halving and its cost, in words.
@@ -189,7 +192,9 @@ fn halving_in_words(amount, halvings) {
 // Reads out where the Quality went.
 fn describe_spell(plan, facts) {
   say(effects_in_words(plan, facts));
-  if !facts.met { say(`That falls short of ${join(plan.wanted, ", ")}, at ${effects_cost(plan, plan.wanted)} Q.`); }
+  if !facts.met {
+    say(`That falls short of ${join(plan.wanted, ", ")}, at ${effects_cost(plan, plan.wanted)} Q.`);
+  }
   let aids = if plan.added > 0 { `, ${signed(plan.added)} for aids` };
   say(`Time${halving_in_words(plan.time, facts.faster)}${aids}: ${time_in_words(facts.time)}`);
   if facts.calmer > 0 {
@@ -200,7 +205,8 @@ fn describe_spell(plan, facts) {
   if facts.ward > 0 { say(`Counts as ${facts.dispel} levels against dispelling for ${facts.ward} Q`); }
   for extra in facts.short {
     let at_floor = extra_limit(plan, extra, facts[extra] + 1) == facts[extra];
-    say(`Only ${extra}=${facts[extra]}: ${if at_floor { "that reaches the floor" } else { "the Quality runs out" }}.`);
+    say(if at_floor { `Only ${extra}=${facts[extra]}: that reaches the floor.` }
+      else { `Only ${extra}=${facts[extra]}: the Quality runs out.` });
   }
   if facts.unspent > 0 { say(`${facts.unspent} Q unspent`); }
   if plan.aimed { say("It has to be sighted once it is cast."); }

@@ -1,12 +1,19 @@
 // Aims a spell with a Combat Roll. All its Quality is Attack, which has to reach the target's Defense.
 fn sight(who, args) {
   let aimed = who.active.index_of(|spell| spell.aimed && !is_casting(spell));
-  if aimed < 0 && who.active.some(|spell| spell.aimed) { refuse("The spell is still being cast: wait for it."); }
-  let terms = [["Combat Roll", combat_roll(args.agility ?? who.agility)], ["skill", args.combat ?? who.combat]];
+  if aimed < 0 && who.active.some(|spell| spell.aimed) {
+    refuse("The spell is still being cast: wait for it.");
+  }
+  let terms = [
+    ["Combat Roll", combat_roll(args.agility ?? who.agility)],
+    ["skill", args.combat ?? who.combat],
+    ["bonus", args.bonus],
+  ];
   let pooled = [["Pool", args.pool], ["Concentration", -pool_penalty(borne(who, args))]];
-  let facts = action_roll("Sighting", terms + [["bonus", args.bonus]], pooled);
+  let facts = action_roll("Sighting", terms, pooled);
   facts += #{ hit: facts.quality >= args.against, time: settings.sighting_time, ep: sighting_ep() };
-  say(`${verdict(facts)}. It ${if facts.hit { "hits" } else { "misses" }} Defense ${args.against}.`);
+  say(if facts.hit { `${verdict(facts)}. It hits Defense ${args.against}.` }
+    else { `${verdict(facts)}. It misses Defense ${args.against}.` });
   say(`Sighting takes ${counted(facts.time, "segment")} and ${facts.ep} EP.`);
   pay_ep(who, facts.ep);
   if aimed >= 0 && who.active[aimed].ends != () { end_spell(who, aimed); }
@@ -35,7 +42,8 @@ fn perceive(who, args) {
   ];
   let facts = action_roll("Perception", terms, [["Concentration", -mental_penalty(borne(who, args))]]);
   let gap = progression_gap(args.tries);
-  say(`${verdict(facts)}. ${if facts.success { "You notice it." } else { `Try again in ${gap.wait}, if it stays.` }}`);
+  say(if facts.success { `${verdict(facts)}. You notice it.` }
+    else { `${verdict(facts)}. Try again in ${gap.wait}, if it stays.` });
   facts + gap
 }
 
@@ -53,14 +61,16 @@ fn resist(who, args) {
   let pooled = [["Pool", args.pool], ["Concentration", -mental_penalty(borne(who, args))]];
   let facts = action_roll("Willpower", [["Willpower", args.willpower ?? who.willpower]], pooled);
   let gap = save_gap(who, args);
-  say(`${verdict(facts)}. ${if facts.success { "The spell is thrown off." } else { `Next save in ${gap.wait}.` }}`);
+  say(if facts.success { `${verdict(facts)}. The spell is thrown off.` }
+    else { `${verdict(facts)}. Next save in ${gap.wait}.` });
   facts + gap + #{ immune: false }
 }
 
 // Says how long a target waits for another save.
 fn next_save(who, args) {
   let gap = save_gap(who, args);
-  say(`${if "row" in gap { `Row ${gap.row}: the` } else { "The" }} next save comes in ${gap.wait}.`);
+  say(if "row" in gap { `Row ${gap.row}: the next save comes in ${gap.wait}.` }
+    else { `The next save comes in ${gap.wait}.` });
   gap
 }
 
@@ -89,7 +99,8 @@ fn hours_in_words(hours) {
   if hours > 1.0e12 { return "more than a hundred million years"; }
   for unit in [["month", 720.0], ["day", 24.0], ["hour", 1.0], ["minute", 1.0 / 60]] {
     let amount = tidy(hours / unit[1]);
-    if amount >= 1 { return `${amount} ${unit[0]}${if amount != 1 { "s" }}`; }
+    if amount == 1 { return `${amount} ${unit[0]}`; }
+    if amount > 1 { return `${amount} ${unit[0]}s`; }
   }
   "under a minute"
 }

@@ -15,7 +15,9 @@ fn weave(who, args) {
   let facts = attempt(who, wizard, plan, weaving_roll(wizard), pooled, args);
   facts += #{ basis: cost, radius: 0, range: 0, mass: 0 };
   for (effect, index) in plan.effects {
-    if facts.works && effect in plan.shifts { facts[effect] = woven_reach(plan, effect, facts.levels[index]); }
+    if facts.works && effect in plan.shifts {
+      facts[effect] = woven_reach(plan, effect, facts.levels[index]);
+    }
   }
   facts
 }
@@ -34,7 +36,10 @@ fn basis_cost(basis, specialty) {
     "energy" => lookup("basis", switch basis { "energy" => "physical", "physical" => "energy", _ => basis }),
     "mind" => if basis == "mind" { 1 } else if worldly { 3 } else { usual },
     "planes" => if worldly { usual + 3 } else { max(usual - 3, 0) },
-    _ => if worldly { usual + 3 } else if basis == specialty { 1 } else if basis == "planes" { 3 } else { 2 },
+    _ => if worldly { usual + 3 }
+      else if basis == specialty { 1 }
+      else if basis == "planes" { 3 }
+      else { 2 },
   }
 }
 
@@ -47,7 +52,9 @@ fn least_level(cost) {
 fn aid_used(who, args, aid, score) {
   let most = args[score] ?? who[score];
   if args.all_out && args[aid] == 0 { return most; }
-  if args[aid] > most && is_known(who, args, score) { refuse(`With ${score} ${most}, ${aid} add at most ${most}.`); }
+  if args[aid] > most && is_known(who, args, score) {
+    refuse(`With ${score} ${most}, ${aid} add at most ${most}.`);
+  }
   args[aid]
 }
 
@@ -96,20 +103,26 @@ fn woven_plan(who, args, cost) {
   for effect in ["radius", "range", "mass", "saves"] {
     if args[effect] == () { continue; }
     effects.push(effect);
-    wanted.push(if effect in shifts { woven_cost(effect, args[effect], shifts[effect]) } else { args[effect] });
+    let amount = args[effect];
+    wanted.push(if effect in shifts { woven_cost(effect, amount, shifts[effect]) } else { amount });
   }
   effects.pad(effects.len() + args.other.len(), "other");
   #{
     called: if args.called == "" { `Woven ${args.basis}` } else { args.called },
     level: cost, woven: true, basis: cost, effects: effects, wanted: wanted + args.other, shifts: shifts,
-    time: segments_in("minute"), concentration: 100, instant: args.instant, aimed: args.aimed, caster_only: false,
+    time: segments_in("minute"), concentration: 100,
+    instant: args.instant, aimed: args.aimed, caster_only: false,
   }
 }
 
 // A woven effect and what it has cost, in words.
 fn woven_in_words(plan, effect, points) {
-  if effect !in plan.shifts { return `${if effect == "saves" { "time between saves" } else { effect }} ${points} Q`; }
+  if effect !in plan.shifts {
+    let name = if effect == "saves" { "time between saves" } else { effect };
+    return `${name} ${points} Q`;
+  }
   let shift = plan.shifts[effect];
-  let amount = `${woven_reach(plan, effect, points)} ${if effect == "mass" { "kg" } else { "m" }}`;
-  `${effect} ${amount} for ${points} Q${if shift != 0 { ` (${signed(-shift)} for your size)` }}`
+  let unit = if effect == "mass" { "kg" } else { "m" };
+  let size = if shift == 0 { "" } else { ` (${signed(-shift)} for your size)` };
+  `${effect} ${woven_reach(plan, effect, points)} ${unit} for ${points} Q${size}`
 }

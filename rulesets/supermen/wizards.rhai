@@ -1,7 +1,9 @@
 // Checks a new wizard, and starts each of a Special wizard's spells at the level given.
 fn create_wizard(who, args) {
   check_level(who, who.level, who.learning);
-  if who.school != "weaving" && who.specialty != () { refuse("Only a weaver has a specialty: add school=weaving."); }
+  if who.school != "weaving" && who.specialty != () {
+    refuse("Only a weaver has a specialty: add school=weaving.");
+  }
   if who.school == "weaving" && (who.memory == "mnemonic" || !who.spells.is_empty()) {
     refuse("A weaver has no spells to learn or impress.");
   }
@@ -48,7 +50,8 @@ fn skill_with(who, spell) {
 // Gives a Special wizard a level with a spell.
 fn set_skill(who, spell, level) {
   let index = who.skills.index_of(|skill| skill.spell == spell);
-  if index < 0 { who.skills.push(#{ spell: spell, level: level }); } else { who.skills[index].level = level; }
+  if index < 0 { who.skills.push(#{ spell: spell, level: level }); }
+  else { who.skills[index].level = level; }
 }
 
 // Checks that the wizard has the spell, using up an impression if need be. Gives that impression's bonus.
@@ -83,7 +86,9 @@ fn impress(who, args) {
   let limit = impression_limit(args.learning ?? who.learning, skill, args.newoen ?? who.newoen);
   let held = sum(who.impressed.map(|impression| impression.spell.level));
   let levels = sum(args.spells.map(|spell| spell.level)) * args.copies;
-  if held + levels > limit { refuse(`That makes ${held + levels} spell levels, and ${who} can hold ${limit}.`); }
+  if held + levels > limit {
+    refuse(`That makes ${held + levels} spell levels, and ${who} can hold ${limit}.`);
+  }
   let facts = #{ success: true, time: impressing_time(levels, args.longer), limit: limit, levels: held };
   if args.hurry { facts += hurry_impressing(skill, facts.time, borne(who, args)); }
   if !facts.success {
@@ -105,7 +110,8 @@ fn impress(who, args) {
 fn hurry_impressing(skill, segments, total) {
   let facts = action_roll("Impressing", [["Impressing", skill]], [["Concentration", -pool_penalty(total)]]);
   say(verdict(facts));
-  facts.time = if facts.success { hurried(segments, facts.quality) } else { divide_up(segments, facts.missed) };
+  facts.time = if facts.success { hurried(segments, facts.quality) }
+    else { divide_up(segments, facts.missed) };
   facts
 }
 
@@ -123,7 +129,8 @@ fn learn(who, args) {
   if !who.stand_in { who.spells.push(spell); }
   let listed_hours = args.study ?? spell.study;
   let hours = if listed_hours != () { study_time(listed_hours, args.invented) };
-  say(`${who} learns ${spell}${if hours != () { ` in ${counted(hours, "hour")}` }}.`);
+  let taking = if hours == () { "" } else { ` in ${counted(hours, "hour")}` };
+  say(`${who} learns ${spell}${taking}.`);
   if args.invented { say(`As an invention, its type number is ${spell.level}.`); }
   #{ hours: hours }
 }
@@ -136,11 +143,14 @@ fn study_time(hours, invented) {
 // Gains a level: with one spell for a Special wizard, and with all magic for the others.
 fn advance(who, args) {
   let special = who.school == "special";
-  if special && (args.spell == () || args.spell !in who.spells) { refuse(`Name a spell that ${who} has learned.`); }
+  if special && (args.spell == () || args.spell !in who.spells) {
+    refuse(`Name a spell that ${who} has learned.`);
+  }
   if !special && args.spell != () { refuse("Only a Special wizard advances one spell at a time."); }
   let level = skill_with(who, args.spell) + 1;
   check_level(who, level, who.learning);
   if special { set_skill(who, args.spell, level); } else { who.level = level; }
-  say(`${who} reaches level ${level}${if special { ` with ${args.spell}` }}.`);
+  let subject = if special { ` with ${args.spell}` } else { "" };
+  say(`${who} reaches level ${level}${subject}.`);
   #{ level: level }
 }
