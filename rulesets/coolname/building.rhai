@@ -18,7 +18,7 @@ fn design(who, args) {
     duration: args.duration ?? args.does?.duration ?? source.duration,
     targets: args.at + args.on,
   };
-  switch spell.area { "line" | "cone" => spell.distance = line_origin(args.distance) }
+  if spell.area == "line" || spell.area == "cone" { spell.distance = line_origin(args.distance); }
   if (args.targets ?? args.width ?? args.size) != () || spell.size == () { check_shape(spell, args); }
   if spell.distance == "Self" || spell.targets != [] { spell.targets = chosen_targets(who, spell); }
   spell
@@ -29,7 +29,9 @@ fn check_shape(spell, args) {
   if spell.area == () {
     if spell.size != () { refuse("Only an area has a size: add area=sphere, for one."); }
   } else {
-    if (spell.size?.cost ?? 0) == 0 { refuse("An area needs a size of Reach or more, as in size=across-the-room."); }
+    if (spell.size?.cost ?? 0) == 0 {
+      refuse("An area needs a size of Reach or more, as in size=across-the-room.");
+    }
     if args.targets != () { refuse("An area takes in everything there, so it has no number of targets."); }
   }
   if args.width != () { check_width(spell, args.width); }
@@ -37,7 +39,9 @@ fn check_shape(spell, args) {
 
 // A line or a cone always starts within Reach.
 fn line_origin(distance) {
-  if distance != () && distance != "Reach" { refuse("A line or a cone starts within Reach. Its length is size=."); }
+  if distance != () && distance != "Reach" {
+    refuse("A line or a cone starts within Reach. Its length is size=.");
+  }
   entry("distance", "Reach")
 }
 
@@ -106,7 +110,8 @@ fn extra_targets(count) {
 
 // A One Round area adds 1, which the book's own leave out.
 fn lasting_area(source) {
-  if source.printed && source.area != () && source.duration == "round" && !settings.listed_surcharge { 0 } else { 1 }
+  let is_listed = source.printed && source.area != () && source.duration == "round";
+  if is_listed && !settings.listed_surcharge { 0 } else { 1 }
 }
 
 // What the targets add to the DS: the highest score among them.
@@ -157,7 +162,11 @@ fn hindered(who, normal, args, obstruction) {
     if args.no_talisman { 1 } else { 0 },
     if args.silent { 1 } else { 0 },
     if args.still { 1 } else { 0 },
-    switch args.components { "poor" => settings.poor_components, "missing" => settings.missing_components, _ => 0 },
+    switch args.components {
+      "poor" => settings.poor_components,
+      "missing" => settings.missing_components,
+      _ => 0,
+    },
     args.distraction,
     args.harder,
     args.maintaining ?? maintenance(who),

@@ -30,11 +30,12 @@ fn make_room(who) {
   if who.spells.len() >= 30 { refuse("Thirty spells are all that a sheet can keep. Drop one first."); }
 }
 
-// Refuses anyone who is down, or who cannot cast and has no score given. Gives what other spells do to the check.
+// Refuses anyone who is down, or cannot cast and has no score given. Gives what other spells do to the check.
 fn ready_caster(who, score) {
   require_able(who);
   if score == () && !can_cast(who) {
-    refuse(`${who} lacks the Spellcasting ability. Give the sheet ${if is_npc(who) { "magic=" } else { "mo=" }}.`);
+    let field = if is_npc(who) { "magic" } else { "mo" };
+    refuse(`${who} lacks the Spellcasting ability. Give the sheet ${field}=.`);
   }
   influence(who, casting_attribute(who))
 }
@@ -46,7 +47,9 @@ fn can_cast(who) {
 
 // Refuses chosen targets on which the spell cannot work.
 fn check_targets(who, spell, group) {
-  if spell.does.needs_grab && spell.targets.is_empty() && !who.stand_in { refuse("Name whom you are holding."); }
+  if spell.does.needs_grab && spell.targets.is_empty() && !who.stand_in {
+    refuse("Name whom you are holding.");
+  }
   for target in spell.targets {
     if target.state == "dead" { refuse(`${target} is dead.`); }
     if spell.distance == "Self" && spell.does.versus == "defense" && !given("distance") {
@@ -58,7 +61,9 @@ fn check_targets(who, spell, group) {
     if spell.does == "Heal" && wounds(target, group) == 0 {
       refuse(`${target} has no ${titled(group)} Wound.`);
     }
-    if spell.does.needs_grab && grip(who, target) < 0 { refuse(`${who} is maintaining no Grab on ${target}.`); }
+    if spell.does.needs_grab && grip(who, target) < 0 {
+      refuse(`${who} is maintaining no Grab on ${target}.`);
+    }
   }
 }
 
@@ -110,11 +115,12 @@ fn time_bonus(time) {
 
 // An Action Score's parts in words.
 fn score_working(who, parts, args) {
-  let labels = ["", "extra time", "superior components", "surroundings", "prepared", "bonus", "Specialization",
-    "magic"];
+  let labels = ["", "extra time", "superior components", "surroundings", "prepared", "bonus",
+    "Specialization", "magic"];
   let text = working(parts, labels);
   if args.score != () || who.stand_in || is_npc(who) { return `Spellcasting ${text}`; }
-  `${casting_attribute(who)}${if who.mo == () { "" } else { ` and ${who.mo}` }} ${text}`
+  let mo = if who.mo == () { "" } else { ` and ${who.mo}` };
+  `${casting_attribute(who)}${mo} ${text}`
 }
 
 // What becomes of the components, whether or not the spell works.
@@ -125,7 +131,7 @@ fn components_note(source, components) {
   else { `Used up: ${source.components}.` }
 }
 
-// A failed Stunt, as every spell is, costs what it missed by. Armor is no help, and a quick roll is only told.
+// A failed Stunt, as every spell is, costs what it missed by. Armor is no help; a quick roll is only told.
 fn backlash(who, group, loss) {
   if who.stand_in { say(`The miss costs ${loss} Vitality.`); } else { lose(who, group, loss, "lethal", 0); }
 }

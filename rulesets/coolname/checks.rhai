@@ -14,9 +14,12 @@ fn mundane_check(who, attribute, base, args) {
   let costs = [base, maintenance(who), magic.hindrance];
   let score = sum(parts);
   let ds = sum(costs);
-  if score != parts[0] { say(`${attribute} ${working(parts, ["", "bonus", "magic"])}: Action Score ${score}`); }
+  if score != parts[0] {
+    say(`${attribute} ${working(parts, ["", "bonus", "magic"])}: Action Score ${score}`);
+  }
   if ds != base { say(`DS ${working(costs, ["", "maintaining", "obstructed"])}: DS ${ds}`); }
-  if "diceless" in args && args.diceless { diceless_check(score, ds) } else { action_check(attribute, score, ds) }
+  let is_diceless = "diceless" in args && args.diceless;
+  if is_diceless { diceless_check(score, ds) } else { action_check(attribute, score, ds) }
 }
 
 // Without dice, the Action Score itself is the total.
@@ -50,7 +53,7 @@ fn needed(ds, ones) {
   max(ds, ones + 1)
 }
 
-// A forced check gives its miss, up to `worst`, or () for a success or a miss that is `harmless`. No dice total 0.
+// A forced check gives its miss, up to `worst`, or () for a success or a `harmless` miss. No dice total 0.
 fn saving_roll(someone, what, score, ds, harmless, worst) {
   if someone.spells != [] { ds += maintenance(someone); }
   let row = lookup("action_chart", score);
@@ -67,7 +70,8 @@ fn saving_roll(someone, what, score, ds, harmless, worst) {
 
 // A check's result in words.
 fn verdict(check, with_effect) {
-  let result = if check.success { if with_effect { `success, Effect ${check.effect}` } else { "success" } }
+  let result = if check.success && with_effect { `success, Effect ${check.effect}` }
+    else if check.success { "success" }
     else if check.critical { "Critical Failure" }
     else { `missed by ${check.miss}` };
   `${check.total} against DS ${check.ds}: ${result}.`

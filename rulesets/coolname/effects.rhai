@@ -1,4 +1,4 @@
-// Applies a successful spell to its targets, and keeps it if it lasts. `dropped` counts those that it puts down.
+// Applies a successful spell to its targets, and keeps it if it lasts. `dropped` counts those put down.
 fn take_effect(who, spell, facts, args) {
   let magic = magic_from(who, spell, facts, args);
   say(summary(magic));
@@ -26,7 +26,8 @@ fn magic_from(who, spell, facts, args) {
     spell: spell.source,
     does: does,
     pool: pool_of(spell, args),
-    attribute: if does == "Assist" { assisted(spell, args) } else { args.attribute ?? spell.source.attribute },
+    attribute: if does == "Assist" { assisted(spell, args) }
+      else { args.attribute ?? spell.source.attribute },
     total: facts.total,
     effect: if does.capped { min(facts.effect, effect_cap(who, args.primary)) } else { facts.effect },
     area: spell.area != (),
@@ -48,7 +49,8 @@ fn resistance_ds(source, facts) {
 // What a successful spell does, in a line.
 fn summary(magic) {
   if magic.ds != () {
-    return `Resist with ${resisted_with(magic)} against DS ${magic.ds}. Whoever passes may step out of the area.`;
+    let resistance = resisted_with(magic);
+    return `Resist with ${resistance} against DS ${magic.ds}. Whoever passes may step out of the area.`;
   }
   let group = titled(magic.pool);
   switch magic.does.name {

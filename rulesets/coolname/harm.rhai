@@ -6,7 +6,7 @@ fn hurt(who, args) {
   #{ loss: damage(target, args.pool, amount, if args.nonlethal { "nonlethal" } else { "lethal" }, 0) }
 }
 
-// Deals damage that is past Armor. Resistance halves it, rounding up, and Immunity cancels it. Gives the loss.
+// Deals damage past Armor. Resistance halves it, rounding up, and Immunity cancels it. Gives the loss.
 fn damage(target, group, amount, at_zero, time) {
   if amount <= 0 || group in target.immune {
     say(`${target} loses nothing.`);
@@ -127,13 +127,14 @@ fn treatment_ds() {
   6
 }
 
-// The Recovery Action, against the patient's Wounds. On oneself it is 1 harder, and works while Incapacitated.
+// The Recovery Action, against the patient's Wounds. On oneself it is 1 harder, and works if Incapacitated.
 fn recover(who, args) {
   let patient = subject(who, args);
   require_sheet(patient);
   let is_own = patient == who;
   if !is_own || who.state != "incapacitated" { require_able(who); }
-  let attribute = entry("attribute", if is_own { lookup("groups", args.pool).sturdiness } else { "Intellect" });
+  let name = if is_own { lookup("groups", args.pool).sturdiness } else { "Intellect" };
+  let attribute = entry("attribute", name);
   let check = mundane_check(who, attribute, all_wounds(patient) + if is_own { 1 } else { 0 }, args);
   if check.success { regain(patient, args.pool, check.effect); }
   check
@@ -162,7 +163,9 @@ fn stabilize(who, args) {
 // Treats one Wound without magic.
 fn treat(who, args) {
   require_sheet(args.character);
-  if wounds(args.character, args.pool) == 0 { refuse(`${args.character} has no ${titled(args.pool)} Wound.`); }
+  if wounds(args.character, args.pool) == 0 {
+    refuse(`${args.character} has no ${titled(args.pool)} Wound.`);
+  }
   let check = tend(who, args.character, args.pool, treatment_ds(), args);
   if check.success { heal_wound(args.character, args.pool); }
   check

@@ -22,11 +22,7 @@ fn set_listed(caster, index, list, name, is_on) {
 
 // Each maintained spell adds 1 to every DS of its caster.
 fn maintenance(who) {
-  let count = 0;
-  for magic in who.spells {
-    if magic.maintained { count += 1; }
-  }
-  count
+  who.spells.filter(|magic| magic.maintained).len()
 }
 
 // Declares that a spell is maintained.
@@ -120,7 +116,7 @@ fn influence(someone, attribute) {
 // Starts someone's Turn.
 fn turn(who, args) {
   let someone = subject(who, args);
-  say(`${someone}'s Turn${if someone.state == "well" { "" } else { `, ${someone.state}` }}.`);
+  say(if someone.state == "well" { `${someone}'s Turn.` } else { `${someone}'s Turn, ${someone.state}.` });
   fade(someone);
   let faced = 0;
   for held in areas(()) {
@@ -204,8 +200,10 @@ fn escape(who, args) {
   let check = mundane_check(someone, escape_attribute(someone), held.magic.total, args);
   let was_restrained = someone.name in held.magic.restrained;
   if check.success {
-    set_listed(held.caster, held.index, if was_restrained { "restrained" } else { "affected" }, someone.name, false);
-    say(if was_restrained { `${someone} is now only Grabbed.` } else { `${someone} is free of ${held.magic.spell}.` });
+    let list = if was_restrained { "restrained" } else { "affected" };
+    set_listed(held.caster, held.index, list, someone.name, false);
+    say(if was_restrained { `${someone} is now only Grabbed.` }
+      else { `${someone} is free of ${held.magic.spell}.` });
   }
   check + #{ free: check.success && !was_restrained }
 }
@@ -213,6 +211,6 @@ fn escape(who, args) {
 // The better of Strength and Coordination, counting magic.
 fn escape_attribute(someone) {
   let choices = [entry("attribute", "Strength"), entry("attribute", "Coordination")];
-  let scores = choices.map(|attribute| attribute_score(someone, attribute) + influence(someone, attribute).help);
+  let scores = choices.map(|choice| attribute_score(someone, choice) + influence(someone, choice).help);
   choices[if scores[1] > scores[0] { 1 } else { 0 }]
 }

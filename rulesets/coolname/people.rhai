@@ -108,8 +108,9 @@ fn all_wounds(someone) {
 
 // Dodge, Mind Defense or Spirit Defense. The helpless have none.
 fn defense(someone, group) {
-  if is_helpless(someone) { 0 }
-  else { someone[if group == "body" { "dodge" } else { group + "_defense" }] ?? usual_defense(someone, group) }
+  if is_helpless(someone) { return 0; }
+  let field = if group == "body" { "dodge" } else { group + "_defense" };
+  someone[field] ?? usual_defense(someone, group)
 }
 
 // A character's Defense if the sheet gives none: the group's agility, plus the MO score if the MO favours it.
