@@ -68,6 +68,14 @@ fn concentration(who, args) {
   burden
 }
 
+// Recovers EP. This rule is invented.
+fn rest(who, args) {
+  let regained = args.ep ?? max(settings.starting_ep - who.ep, 0);
+  who.ep += regained;
+  say(`${who.name} rests, and regains ${regained} EP.`);
+  #{ regained: regained }
+}
+
 // Takes EP from a wizard with a sheet, down to 0.
 fn pay_ep(who, ep) {
   if who.stand_in || ep <= 0 { return; }

@@ -7,6 +7,7 @@ use super::request::Request;
 use super::{Case, Export, Interpreter, Odds, Report};
 use crate::compile::{Context, Expression};
 use crate::diagnostic::{Limit, LineMistake, Name, OddsMistake, Problem, Result, Span};
+use crate::line::{Clause, query_clauses};
 use crate::load::{Loaded, LoadedRules, Package, SET_LAYER, loose_tables};
 use crate::odds::{Answer, Effort, Query, Repeat};
 use crate::play::Action;
@@ -59,26 +60,24 @@ impl Asked {
             .collect::<Vec<_>>()
             .join("; ");
         let mut clauses = [("times", None), ("until", None), ("for", None), ("without", None)];
-        let is_clause = |token: &Token| ["times", "until", "for", "without"].iter().any(|word| token.is(word));
-        if let Some(tokens) = statements.last_mut().map(|last| &mut last.tokens) {
-            while let Some(start) = tokens.iter().rposition(is_clause) {
-                let clause = tokens.split_off(start);
-                let words = covered(&clause[1..]).ok_or_else(|| {
-                    Problem::from(OddsMistake::EmptyClause { clause: (clause[0].text()).to_string() })
-                        .at(&clause[0].span)
-                })?;
-                if clauses
-                    .iter_mut()
-                    .find(|(word, _)| clause[0].is(word))
-                    .and_then(|(_, slot)| slot.replace(words))
-                    .is_some()
-                {
-                    return Err(Problem::from(LineMistake::GivenTwice { name: (clause[0].text()).to_string() })
-                        .at(&clause[0].span));
+        if let Some(last) = statements.last_mut() {
+            let (arguments, found) = query_clauses(&last.tokens);
+            for Clause { keyword, words } in found {
+                let (name, placed) = (keyword.text().to_owned(), |problem: Problem| problem.at(&keyword.span));
+                let Some(words) = covered(words) else {
+                    return Err(placed(OddsMistake::EmptyClause { clause: name }.into()));
+                };
+                match clauses.iter_mut().find(|(word, _)| keyword.is(word)) {
+                    Some((_, given @ None)) => *given = Some(words),
+                    _ => return Err(placed(LineMistake::GivenTwice { name }.into())),
                 }
             }
+            let count = arguments.len();
+            last.tokens.truncate(count);
         }
-        if let Some(early) = statements.iter().flat_map(|statement| &statement.tokens).find(|token| is_clause(token)) {
+        if let Some(early) =
+            statements.iter().find_map(|statement| Some(query_clauses(&statement.tokens).1.first()?.keyword))
+        {
             return Err(Problem::from(OddsMistake::ClauseTooEarly { clause: early.text().to_string() })
                 .at(&early.span)
                 .helped("a query takes the rest of its line; ask the next on a line of its own"));

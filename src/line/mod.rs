@@ -12,6 +12,7 @@ mod signature;
 pub use aliases::Expanded;
 pub use arguments::usage;
 pub use form::{Form, ODDS_BUDGET, Subject, Target};
+pub use read::query_clauses;
 pub use request::{Clause, Meaning, Request, unquoted, whole};
 pub use scope::{EVERYONE, FoundTable, Scope};
 pub use signature::{Operand, Parameter, Reach, Signature};

@@ -178,9 +178,8 @@ impl Scope<'_> {
 
     /// Takes the clauses off the end of the arguments.
     fn take_clauses(&self, request: &mut Request<'_>) {
-        let is_query_keyword = |token: &Token| QUERY_KEYWORDS.iter().any(|keyword| token.is(keyword));
-        while let Some(start) = self.query.and_then(|_| request.tokens.iter().rposition(is_query_keyword)) {
-            split_clause(request, start);
+        if self.query.is_some() {
+            (request.tokens, request.clauses) = query_clauses(request.tokens);
         }
         while request.reach() == Reach::Play
             && let Some(start) = (0..request.tokens.len()).rfind(|&index| starts_clause(request.tokens, index))
@@ -237,6 +236,14 @@ impl Scope<'_> {
 
 fn plays_another(name: &Name, own: &Name, other: &Name) -> Problem {
     Problem::from(LineMistake::WrongGame { name: name.to_string(), own: own.to_string(), other: other.to_string() })
+}
+
+/// Splits the arguments of a command in a question about odds from the question's own clauses.
+pub fn query_clauses(tokens: &[Token]) -> (&[Token], Vec<Clause<'_>>) {
+    let is_keyword = |token: &Token| QUERY_KEYWORDS.iter().any(|keyword| token.is(keyword));
+    let (arguments, rest) = tokens.split_at(tokens.iter().position(is_keyword).unwrap_or(tokens.len()));
+    let clauses = rest.chunk_by(|_, next| !is_keyword(next));
+    (arguments, clauses.map(|clause| Clause { keyword: &clause[0], words: &clause[1..] }).collect())
 }
 
 fn split_clause<'line>(request: &mut Request<'line>, start: usize) -> Clause<'line> {

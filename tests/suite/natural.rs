@@ -118,6 +118,7 @@ fn everyone_acts_in_turn() {
         ],
     );
     assert_same("new asmythe Ash stress=2; new Bo stress=1", &[("rest everyone", "rest as Ash; rest as Bo")]);
+    assert_same("new supermen Cy ep=2; new Di ep=1", &[("rest everyone", "rest as Cy; rest as Di")]);
     // This game has an `everyone` of its own.
     assert_same(
         LIZARDS,
