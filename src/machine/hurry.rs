@@ -48,7 +48,8 @@ impl<'task> Executor<'task> {
     /// Takes steps for as long as they are plain. Gives the first that is not, with its place.
     pub(super) fn hurry(&mut self, Place { mut code, mut base }: Place<'task>) -> (Place<'task>, &'task Op) {
         let is_shown = self.is_shown();
-        let Machine { run, sheets, meter, stops_at_asides, summaries, .. } = &mut *self.machine;
+        let is_sampling = !is_shown && !self.chance.is_enumerated();
+        let Machine { run, sheets, meter, stops_at_asides, summaries, recent, .. } = &mut *self.machine;
         let (task, program, context) = (self.task, self.program, self.context);
         let (mut next, mut fuel) = (run.frames.last().map_or(0, |frame| frame.step as usize), meter.fuel);
         let op = 'frames: loop {
@@ -178,7 +179,7 @@ impl<'task> Executor<'task> {
                     Op::Field { to, from, name } => {
                         let member = &code.members[usize::from(name)];
                         let found = match *read!(from) {
-                            Value::Sheet(sheet) => sheets.loaded_field(sheet, member, &run.writes),
+                            Value::Sheet(sheet) => sheets.loaded_field(sheet, member, &run.writes, &mut recent.reads),
                             Value::Map(ref map) => map.get(&member.key),
                             Value::Entry(id) => {
                                 member.field_of(Owner::kind(id.kind)).map(|index| program.entry_field(id, index))
@@ -249,9 +250,21 @@ impl<'task> Executor<'task> {
                         if fuel < 0 || depth > Limit::CallDepth.most() || summaries.may_have(unit) {
                             give_up!();
                         }
-                        let caller = &mut run.frames[depth - 1];
                         let is_narration = call.purpose == Purpose::Narration
-                            || call.purpose == Purpose::Result && caller.is_narration;
+                            || call.purpose == Purpose::Result && run.frames[depth - 1].is_narration;
+                        if is_sampling && !is_narration && recent.is_worth_a_look(unit) {
+                            let arguments = &mut registers[usize::from(call.arguments)..][..call.count.into()];
+                            let asked = (std::ptr::from_ref(context).addr(), unit, &*arguments);
+                            if let Some(result) =
+                                recent.look_up(asked, std::mem::take(&mut sheets.changed), (depth, fuel))
+                            {
+                                Value::release(arguments);
+                                copy!(call.to, result);
+                                next += 1;
+                                continue;
+                            }
+                        }
+                        let caller = &mut run.frames[depth - 1];
                         caller.step = next as u32 + 1;
                         (code, base, next) = (callee, base + usize::from(call.arguments), 0);
                         let function = FunctionId::written(unit);
@@ -273,6 +286,9 @@ impl<'task> Executor<'task> {
                         else {
                             give_up!()
                         };
+                        if recent.is_watching(run.frames.len() - 1) {
+                            recent.finish(read!(from), fuel);
+                        }
                         let (own, end) = (base, base + code.registers);
                         (code, base, next) = (outer, caller.base as usize, caller.step as usize);
                         run.frames.pop();
@@ -291,6 +307,7 @@ impl<'task> Executor<'task> {
         };
         run.frames.last_mut().into_iter().for_each(|frame| frame.step = next as u32);
         meter.fuel = fuel;
+        recent.stop_watching();
         (Place { code, base }, op)
     }
 }

@@ -10,6 +10,7 @@ mod limits;
 mod parts;
 mod primitives;
 mod question;
+mod recent;
 mod run;
 mod sheets;
 mod stored;
@@ -49,6 +50,7 @@ pub struct Machine {
     answer: Option<usize>,
     sheets: Sheets,
     summaries: summaries::Summaries,
+    recent: recent::RecentCalls,
     meter: Meter,
     notations: FxHashMap<EcoString, Arc<Notation>>,
 }
@@ -82,6 +84,7 @@ impl Machine {
         self.sheets.reset(world);
         self.run.clear();
         self.summaries = Default::default();
+        self.recent.clear();
         (self.record, self.pauses, self.stops_at_asides, self.answer) = (Record::default(), false, false, None);
     }
 
@@ -95,6 +98,12 @@ impl Machine {
         self.run = run;
         self.sheets.find_writes(&self.run.writes);
         self.meter.restart();
+    }
+
+    /// Puts every sheet back as the world has it.
+    pub fn forget_sheets(&mut self) {
+        self.run.forget_sheets();
+        self.sheets.find_writes(&[]);
     }
 
     /// The steps that all its runs have taken.

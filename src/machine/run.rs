@@ -99,8 +99,7 @@ impl Run {
         self.has_thrown = false;
     }
 
-    /// Puts every sheet back as the world has it.
-    pub fn forget_sheets(&mut self) {
+    pub(super) fn forget_sheets(&mut self) {
         self.writes.clear();
         self.decks.clear();
     }

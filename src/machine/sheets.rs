@@ -6,6 +6,7 @@ use std::cell::Cell;
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
 
+use super::recent::FieldSet;
 use crate::compile::{Context, List, Member, Owner, Shared, Value};
 use crate::state::World;
 
@@ -28,6 +29,9 @@ pub(super) struct Sheets {
     pub sure_tables: FxHashMap<usize, Option<usize>>,
     /// The slots of the numbers and flags that some run has written.
     varying: Vec<u32>,
+    /// How many slots have been written, and those that have changed since this was last taken.
+    written: usize,
+    pub changed: FieldSet,
 }
 
 pub(super) struct Slot {
@@ -39,11 +43,21 @@ pub(super) struct Slot {
     write: u32,
     varies: bool,
     was_read: Cell<bool>,
+    /// Empty until it is first written, since most never are.
+    own_set: FieldSet,
 }
 
 impl Slot {
     pub fn new(sheet: usize, field: usize) -> Self {
-        Self { sheet, field, original: Value::Unset, write: u32::MAX, varies: false, was_read: Cell::new(false) }
+        Self {
+            sheet,
+            field,
+            original: Value::Unset,
+            write: u32::MAX,
+            varies: false,
+            was_read: Cell::new(false),
+            own_set: FieldSet::default(),
+        }
     }
 }
 
@@ -55,6 +69,7 @@ impl Sheets {
         self.lists.clear();
         self.sure_tables.clear();
         self.varying.clear();
+        self.written = 0;
         self.world = world;
     }
 
@@ -75,6 +90,7 @@ impl Sheets {
 
     /// For when the writes are another run's, or have moved.
     pub fn find_writes(&mut self, writes: &[(u32, Value)]) {
+        self.changed = FieldSet::ALL;
         writes.iter().zip(0..).for_each(|((slot, _), index)| self.slots[*slot as usize].write = index);
     }
 
@@ -95,9 +111,12 @@ impl Sheets {
         sheet: usize,
         member: &Member,
         writes: &'both [(u32, Value)],
+        reads: &mut FieldSet,
     ) -> Option<&'both Value> {
         let (owner, start) = self.starts[sheet]?;
-        Some(self.value(start + member.field_of(owner)? as u32, writes)).filter(|value| !matches!(value, Value::Unset))
+        let slot = start + member.field_of(owner)? as u32;
+        reads.add(self.slots[slot as usize].own_set);
+        Some(self.value(slot, writes)).filter(|value| !matches!(value, Value::Unset))
     }
 
     /// Gives whether that changed anything. The slot has been filled.
@@ -106,6 +125,10 @@ impl Sheets {
             return false;
         }
         let own = &mut self.slots[slot as usize];
+        if own.own_set.is_empty() {
+            (own.own_set, self.written, self.changed) = (FieldSet::only(self.written), self.written + 1, FieldSet::ALL);
+        }
+        self.changed.add(own.own_set);
         match writes.get_mut(own.write as usize) {
             Some((written, old)) if *written == slot => old.set(value),
             _ => {

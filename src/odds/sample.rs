@@ -209,7 +209,7 @@ impl<'query> Sampler<'query> {
     fn play(&mut self, machine: &mut Machine, chance: &mut Chance) -> Result<()> {
         let (query, mut stage, mut steps) = (self.query, Stage::Begin(0), 0);
         machine.run.end_command();
-        machine.run.forget_sheets();
+        machine.forget_sheets();
         machine.run.held = self.rounds.facts.start(true);
         while stage != Stage::Finished || matches!(query.repeat, Repeat::Times(times) if steps < times) {
             steps += usize::from(stage != Stage::Finished);

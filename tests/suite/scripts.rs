@@ -271,3 +271,24 @@ fn the_guard_of_a_range_in_a_switch_rolls_once() {
     let body = "let v = switch roll(\"d4\") { 1 => 0, 2..=4 if roll(\"d2\") == 1 => 1, _ => 0 }; #{ v: v }";
     assert_near(mean_of("", body), 0.75 * 0.5, 1e-12);
 }
+
+#[test]
+fn a_simulated_call_sees_every_change_to_what_it_reads() {
+    let rules = "game g\nsheet s { hp: number = 2, side: a | b }\nscene { wrong: number }\ncommand turn {}\n\
+        fn up(side) { party.filter(|c| c.side == side && c.hp > 0) }\n\
+        fn all_up() { sheets(\"s\").filter(|c| c.hp > 0 && c.hp < 99).len() }\n\
+        fn standing(side) { sheets(\"s\").filter(|c| c.side == side && c.hp > 0) }\n\
+        fn both() { let n = 0; for i in 0..20 { n = standing(\"a\").len() + standing(\"b\").len(); } n }\n\
+        fn turn(who, args) {\n\
+          let c = pick(party); c.hp += roll(\"d3\") - 2;\n\
+          if roll(\"d20\") == 1 { c.side = pick([\"a\", \"b\"]); }\n\
+          let mine = standing(\"a\"); mine.push(c);\n\
+          let count = 0; for one in party { if one.hp > 0 { count += 1; } }\n\
+          if both() != count || all_up() != count || standing(\"a\") != up(\"a\") { scene.wrong += 1; }\n\
+          #{ count: count }\n}";
+    let mut table = with_rules(rules);
+    (0..8).for_each(|number| drop(table.run(&format!("new g P{number} side={}", ["a", "b"][number % 2])).unwrap()));
+    let answer = crate::support::answers(&mut table, "simulate 2000 turn times 40 for scene.wrong, count").remove(0);
+    assert_eq!(answer.tallies[0].outcomes, [(Value::Number(0), 1.0)]);
+    assert!(answer.tallies[1].outcomes.len() > 4);
+}
