@@ -16,9 +16,11 @@ sheet creature {
   secret plan: text = ""
   fn summary() { `${this.hp} hp` + if this.plan == "" { "" } else { `, means to ${this.plan}` } }
 }
-sheet mule { load: 0..9 = 0, tired: flag, colour: text = "", bags: list of item, secret debt: number = 0 }
+sheet mule { load: 0..9 = 0, tired: flag, colour: text = "", bags: list of item = [], secret debt: number = 0 }
 command bless {}
 fn bless(who, args) { who.effects.push(#{ what: "blessed", rounds: 2 }); }
+command scheme { what: text }
+fn scheme(who, args) { who.plan = args.what; #{ plan: who.plan } }
 command stamp {}
 fn stamp(who, args) { who.effects[0].stamp += 1; }
 command pack {}
@@ -114,7 +116,7 @@ fn secrets_reach_the_gm_and_no_file_for_players() {
     let program = Program::new();
     program.write("g.rules", RULES);
     program.write("h.rules", "extends g\nchange sheet creature { plan: text = \"\" \"Kept secret\" }");
-    let lines = "load g.rules\nload h.rules\nnew g creature Mo plan=sulk\nedit Mo plan=betray\nbless\nparty\n\
+    let lines = "load g.rules\nload h.rules\nnew g creature Mo plan=sulk\nedit Mo plan=betray\nscheme sulk; scheme betray\nbless\nparty\n\
         sheet Mo -o mo.md\nparty -o party.html\nexport journal -o recap.md\nparty gm -o gm.md";
     let ran = program.pipe(&[], lines);
     assert!(ran.output.contains("sulk → betray (secret)") && ran.output.contains("means to betray"), "{}", ran.errors);

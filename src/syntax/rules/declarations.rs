@@ -89,7 +89,7 @@ impl DeclarationReader<'_> {
         let name = self.word(&mut parts);
         parts.next();
         let written_type = self.written_type(presume(&mut parts))?;
-        let default = accept(&mut parts, Rule::value).map(|value| self.literal(value));
+        let default = accept(&mut parts, Rule::default).map(|value| self.literal(value));
         Ok(Field { is_secret, name, written_type, default, help: text(&mut parts) })
     }
 

@@ -26,7 +26,7 @@ impl Described for Rule {
                 "a name"
             }
             Self::string => "text in \"quotes\"",
-            Self::value | Self::bare => "a value",
+            Self::value | Self::default | Self::bare => "a value",
             Self::field_type | Self::option_word => "a type such as `0..5`, `text` or `a | b`",
             Self::colon => "`:`",
             Self::equals => "`=`",

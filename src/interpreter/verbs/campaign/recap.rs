@@ -108,6 +108,9 @@ fn keep_public(entry: &mut Entry<'_>) {
     let mut conceals = false;
     entry.results.retain_mut(|result| {
         let outcome = result.outcome.to_mut();
+        if outcome.changes.iter().any(|change| change.secret) {
+            outcome.facts.clear();
+        }
         if outcome.changes.extract_if(.., |change| change.concealed || change.secret).count() > 0 {
             conceals = true;
             result.deed.about.clear();
