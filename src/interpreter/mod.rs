@@ -111,10 +111,10 @@ impl Interpreter {
         let line = Span::typed(line);
         let statements = parse_line(&line)?;
         self.catch_up()?;
-        let Some(lines) = self.lines_to_run(&statements)? else {
+        let Some(file) = self.text_to_run(&statements)? else {
             return self.transact_as_known(&statements).map(|reports| reports.into_iter().for_each(report));
         };
-        for line in lines {
+        for line in file.lines() {
             let statements = parse_line(&line)?;
             if !statements.is_empty() {
                 report(Report::Echo(line.text().trim().to_owned()));
@@ -124,11 +124,11 @@ impl Interpreter {
         Ok(())
     }
 
-    /// The lines of the file, if the statements are one `run`.
-    fn lines_to_run(&self, statements: &[Statement]) -> Result<Option<Vec<Span>>> {
+    /// The text of the file, if the statements are one `run`.
+    fn text_to_run(&self, statements: &[Statement]) -> Result<Option<Span>> {
         let Some(path) = self.file_to_run(&self.scope().expand(statements)?.statements) else { return Ok(None) };
         let text = read_text(&*self.files, Path::new(path.text())).map_err(|problem| problem.at(&path))?;
-        Ok(Some(Span::whole(Source::new(Some(path.text()), &text)).lines().collect()))
+        Ok(Some(Span::whole(Source::new(Some(path.text()), &text))))
     }
 
     fn file_to_run(&self, statements: &[Statement]) -> Option<Span> {

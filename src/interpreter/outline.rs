@@ -238,9 +238,8 @@ impl Interpreter {
 }
 
 fn values(world: &crate::state::World, rules: &Rulebook, sheet: usize, viewer: Viewer) -> Fields {
-    let fields = world[sheet].shape(rules).into_iter().flat_map(|shape| shape.fields.values());
-    let seen = fields.filter(|field| viewer.sees(field));
-    seen.map(|field| (field.identifier.clone(), world.value(rules, sheet, field))).collect()
+    let seen = world.values(rules, sheet).filter(|(field, _)| viewer.sees(field));
+    seen.map(|(field, value)| (field.identifier.clone(), value)).collect()
 }
 
 impl Viewer {

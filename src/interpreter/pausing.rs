@@ -1,6 +1,5 @@
 //! Lines that stop at a question and hand control back, so that other lines can be played meanwhile.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::replay::{Replay, Reply, Shown, overtaken};
@@ -17,7 +16,9 @@ pub struct Pause {
     line: Line,
     shown: Shown,
     /// The rest of the file, if the line is one of those that `run` plays.
-    later: VecDeque<Span>,
+    later: Option<Span>,
+    /// Whose line it is, and in which campaign.
+    table: (Seat, Option<String>),
 }
 
 /// What a [`Pause`] waits for.
@@ -32,8 +33,6 @@ pub enum Waiting<'pause> {
 struct Line {
     statements: Vec<Statement>,
     replay: Arc<Replay>,
-    /// Whose line it is, and in which campaign.
-    table: (Seat, Option<String>),
     dice: Random,
     /// The dice that the interpreter goes on with meanwhile, so that those shown never come again.
     spare_dice: Random,
@@ -70,9 +69,9 @@ impl Interpreter {
     pub fn start(&mut self, line: &str, report: &mut dyn FnMut(Report)) -> Result<Option<Pause>> {
         let statements = parse_line(&Span::typed(line))?;
         self.catch_up()?;
-        match self.lines_to_run(&statements)? {
-            Some(lines) => self.go_on(None, lines.into(), report),
-            None => self.go_on(Some(self.begin(statements)), VecDeque::new(), report),
+        match self.text_to_run(&statements)? {
+            Some(file) => self.go_on(None, Some(file), report),
+            None => self.go_on(Some(self.begin(statements)), None, report),
         }
     }
 
@@ -83,35 +82,40 @@ impl Interpreter {
         if !pause.shown.takes(&reply) {
             return Ok(Some(pause));
         }
-        let Pause { line, shown, later } = pause;
+        let Pause { line, shown, later, table } = pause;
         line.replay.add(shown, reply);
         self.catch_up()?;
-        if line.table != (self.state.setup.seat(), self.campaign_name()) {
+        if table != self.table() {
             return Err(overtaken());
         }
         self.go_on(Some(line), later, report)
     }
 
+    fn table(&self) -> (Seat, Option<String>) {
+        (self.state.setup.seat(), self.campaign_name())
+    }
+
     fn begin(&self, statements: Vec<Statement>) -> Line {
-        let (dice, table) = (self.random.clone(), (self.state.setup.seat(), self.campaign_name()));
-        Line { statements, replay: Arc::default(), table, spare_dice: dice.stream(u64::MAX), dice }
+        let dice = self.random.clone();
+        Line { statements, replay: Arc::default(), spare_dice: dice.stream(u64::MAX), dice }
     }
 
     fn go_on(
         &mut self,
         mut next: Option<Line>,
-        mut later: VecDeque<Span>,
+        mut later: Option<Span>,
         report: &mut dyn FnMut(Report),
     ) -> Result<Option<Pause>> {
         loop {
             if let Some(line) = next.take() {
                 let result = self.try_line(&line);
                 if let Some(shown) = line.replay.take_unanswered() {
-                    return Ok(Some(Pause { line, shown, later }));
+                    return Ok(Some(Pause { line, shown, later, table: self.table() }));
                 }
                 result?.into_iter().for_each(&mut *report);
             }
-            let Some(text) = later.pop_front() else { return Ok(None) };
+            let Some(text) = later.as_ref().and_then(|rest| rest.lines().next()) else { return Ok(None) };
+            later = later.filter(|rest| text.end < rest.end).map(|rest| rest.at(text.end + 1..rest.end));
             let statements = parse_line(&text)?;
             if !statements.is_empty() {
                 report(Report::Echo(text.text().trim().to_owned()));

@@ -55,9 +55,9 @@ impl<'table> Wording<'table> {
         let (rules, world) = (self.rules(), self.world);
         let Some(shape) = world[sheet].shape(rules) else { return String::new() };
         self.summary((Role::Sheet, shape), |_| ScriptValue::Sheet(sheet)).unwrap_or_else(|| {
-            let fields = shape.fields.values().filter(|field| !field.is_secret && !field.is_built_in);
-            let values = fields.filter(|field| *field.declared.required() != Type::Text);
-            self.news(values.map(|field| (field, world.value(rules, sheet, field)))).join("; ")
+            let is_told =
+                |field: &Field| !field.is_secret && !field.is_built_in && *field.declared.required() != Type::Text;
+            self.news(world.values(rules, sheet).filter(|(field, _)| is_told(field))).join("; ")
         })
     }
 

@@ -82,6 +82,16 @@ impl World {
             .unwrap_or_else(|| field.blank())
     }
 
+    /// Each field of a sheet, in the order declared, with its value.
+    pub fn values<'rules>(
+        &self,
+        rules: &'rules Rulebook,
+        sheet: usize,
+    ) -> impl Iterator<Item = (&'rules Field, Value)> {
+        let fields = self[sheet].shape(rules).into_iter().flat_map(|shape| shape.fields.values());
+        fields.map(move |field| (field, self.value(rules, sheet, field)))
+    }
+
     /// A field of a sheet, by a name that a script or a player gave.
     pub fn field<'rules>(&self, rules: &'rules Rulebook, sheet: usize, name: &str) -> Result<(usize, &'rules Field)> {
         let sheet = &self[sheet];

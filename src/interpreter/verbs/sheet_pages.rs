@@ -120,9 +120,7 @@ fn party(interpreter: &mut Interpreter, request: &Request<'_>) -> Result<Report>
 impl Interpreter {
     /// Every field with its value, but for notes while there are none.
     pub(super) fn fields<'rules>(&self, rules: &'rules Rulebook, sheet: usize) -> Vec<(&'rules Field, Value)> {
-        let world = &self.state.world;
-        let fields = world[sheet].shape(rules).into_iter().flat_map(|shape| shape.fields.values());
-        let values = fields.map(|field| (field, world.value(rules, sheet, field)));
+        let values = self.state.world.values(rules, sheet);
         values.filter(|(field, value)| !(field.is_built_in && value.is_blank())).collect()
     }
 
